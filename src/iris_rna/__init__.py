@@ -1,0 +1,1 @@
+"""RNA structure ensembles from crosslinking reads."""

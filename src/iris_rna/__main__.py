@@ -1,0 +1,3 @@
+from iris_rna.cli.main import main
+
+raise SystemExit(main())

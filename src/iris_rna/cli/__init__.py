@@ -1,0 +1,1 @@
+"""The `iris` command. Modules here import heavy libraries only once a command runs."""

@@ -1,0 +1,54 @@
+"""Messages and progress, on stderr. Users' text is never read as markup."""
+
+import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import monotonic
+
+from iris_rna.progress import Progress
+
+SECONDS_BETWEEN_LOG_LINES = 10
+
+
+def say(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)
+
+
+class _LogLines:
+    """Progress for a log file: a line now and then, with the time left."""
+
+    def __init__(self) -> None:
+        self.started = self.last_line = monotonic()
+        self.last_share = -1.0
+
+    def __call__(self, activity: str, share: float) -> None:
+        now = monotonic()
+        if share < self.last_share:
+            self.started = now
+        if self.last_share < 0:
+            say(f"{activity} ...")
+        elif now - self.last_line >= SECONDS_BETWEEN_LOG_LINES and 0 < share < 1:
+            left = (now - self.started) * (1 - share) / share
+            say(f"{activity}: {share:.0%}, about {left:.0f} s left")
+            self.last_line = now
+        self.last_share = share
+
+
+@contextmanager
+def progress_display() -> Iterator[Progress]:
+    if not sys.stderr.isatty():
+        yield _LogLines()
+        return
+    from rich import progress as rich
+    from rich.console import Console
+
+    with rich.Progress(
+        rich.TextColumn("{task.description}", markup=False),
+        rich.BarColumn(),
+        rich.TaskProgressColumn(),
+        rich.TimeRemainingColumn(),
+        console=Console(stderr=True, markup=False),
+        transient=True,
+    ) as bar:
+        task = bar.add_task("Starting", total=1)
+        yield lambda activity, share: bar.update(task, description=activity, completed=share)

@@ -1,0 +1,40 @@
+"""The entry point, and the one handler that turns known errors into a line on stderr."""
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from iris_rna.errors import IrisError
+from iris_rna.version import __version__
+
+# Each module has `add_parser(commands)`, which sets `run(args) -> exit status` as a default.
+COMMANDS: tuple = ()
+INTERRUPTED = 130
+
+
+def build_parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="iris", description="RNA structure ensembles from crosslinking reads."
+    )
+    parser.add_argument("--version", action="version", version=f"iris {__version__}")
+    commands = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
+    for command in COMMANDS:
+        command.add_parser(commands)
+    return parser
+
+
+def main(arguments: Sequence[str] | None = None) -> int:
+    args = build_parser().parse_args(arguments)
+    try:
+        return args.run(args)
+    except IrisError as error:
+        message = str(error)
+    except OSError as error:
+        message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
+    except MemoryError:
+        message = "Out of memory. Use fewer --threads, or a --region."
+    except KeyboardInterrupt:
+        print("iris: interrupted.", file=sys.stderr)
+        return INTERRUPTED
+    print(f"iris: error: {message}", file=sys.stderr)
+    return 1

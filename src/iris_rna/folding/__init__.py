@@ -1,0 +1,1 @@
+"""The folding kernel. It knows nothing of reads."""

@@ -1,0 +1,1 @@
+"""Our method: the Boltzmann ensemble, reweighted just enough to explain the reads."""

@@ -1,0 +1,1 @@
+"""The published method: score, generate, pick."""
