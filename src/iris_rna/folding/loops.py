@@ -1,0 +1,57 @@
+"""What one loop contributes, in either semiring."""
+
+from typing import Any
+
+from iris_rna.folding.energies import (
+    MAX_LOOP,
+    MIN_HAIRPIN,
+    NO_NEIGHBOUR,
+    PAIR_TYPE,
+    SMALL,
+    Energies,
+    face,
+    loop_family,
+)
+from iris_rna.folding.semiring import WIDTH, times
+from iris_rna.jit import in_place
+
+
+@in_place
+def hairpin(model: Energies, i: int, j: int) -> Any:
+    size = j - i - 1
+    if size < model.special_hairpin.shape[1] and model.special_hairpin[i, size] != model.zero:
+        return model.special_hairpin[i, size]
+    by_face = model.hairpin_face[int(size == MIN_HAIRPIN), face(model, i, j)]
+    return times(model.hairpin_size[size], by_face)
+
+
+@in_place
+def interior(model: Energies, i: int, j: int, p: int, q: int) -> Any:
+    """The stack, bulge or interior loop between (i, j) and the enclosed (p, q)."""
+    side5, side3 = p - i - 1, j - q - 1
+    if side5 + side3 > MAX_LOOP:
+        return model.zero
+    outer, inner = face(model, i, j), face(model, q, p)
+    family = loop_family(side5, side3)
+    if family == SMALL:
+        return model.small_loop[side5 * 4 + side3, outer, inner]
+    faces = times(model.loop_face[family, outer], model.loop_face[family, inner])
+    return times(model.loop_size[family * WIDTH + side3, side5], faces)
+
+
+@in_place
+def multi_closing(model: Energies, i: int, j: int) -> Any:
+    return times(model.multi_closing, model.multi_face[face(model, i, j)])
+
+
+@in_place
+def multi_branch(model: Energies, i: int, j: int) -> Any:
+    return model.multi_face[face(model, j, i)]
+
+
+@in_place
+def exterior_branch(model: Energies, i: int, j: int) -> Any:
+    bases = model.bases
+    before = bases[i - 1] if i > 0 else NO_NEIGHBOUR
+    after = bases[j + 1] if j + 2 < len(bases) else NO_NEIGHBOUR
+    return model.exterior[PAIR_TYPE[bases[i], bases[j]], before, after]

@@ -1,0 +1,41 @@
+"""Boltzmann ensembles with a bonus per pair."""
+
+from functools import cached_property
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.folding.energies import Energies
+from iris_rna.folding.fold import Fold
+from iris_rna.folding.pair_set import PairSet
+from iris_rna.folding.sampling import sample_blocks, sample_exterior_loops
+
+# The 32 lanes of a block share one level. Past this, a perfect GC helix would spread
+# them further apart than a float can hold.
+MAX_BONUS = 14.0
+
+
+class Partition(Fold):
+    """The ensemble in which each pair is favoured by `bonus`, in kT, up to MAX_BONUS."""
+
+    def __init__(self, model: Energies, pairs: PairSet, bonus: NDArray | float = 0.0) -> None:
+        weight = np.exp(np.minimum(bonus, MAX_BONUS, out=np.empty(pairs.size)))
+        super().__init__(model, pairs, weight)
+
+    @property
+    def log_z(self) -> float:
+        return float(np.log(self.inside.prefix[-1]) + np.log(2) * self.inside.prefix_level[-1])
+
+    @cached_property
+    def probabilities(self) -> NDArray[np.float64]:
+        return self.inside.closed * self.surroundings(1 / self.inside.prefix[-1])
+
+    def sample(self, count: int, random: np.random.Generator) -> NDArray[np.int32]:
+        """Entry [s, i] is the row of the pair that base i opens in sample s, or -1."""
+        opened = np.full((self.pairs.length, count), -1, np.int32)
+        sample_exterior_loops(self.pairs, self.inside, opened, random)
+        for blocks in self.batches():
+            sample_blocks(
+                self.model, self.pairs, self.inside, self.segments, blocks, opened, random
+            )
+        return opened.T

@@ -1,0 +1,86 @@
+"""The arrays that the recursions fill.
+
+A long RNA's weights overflow a float, so each is stored as a mantissa with a *level*:
+the weight is mantissa * 2**level. Energies all stay at level 0.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.folding.energies import FAMILIES, Energies
+from iris_rna.folding.pair_set import PairSet
+from iris_rna.folding.semiring import WIDTH
+
+
+class Inside(NamedTuple):
+    """Per pair: all structures that it closes. Per position: all structures before it."""
+
+    weight: NDArray  # the pair's own factor: a bonus, a penalty or a constraint
+    closed: NDArray
+    as_multi_branch: NDArray  # `closed` times the pair's term in a multiloop
+    as_exterior_branch: NDArray
+    level: NDArray[np.int32]
+    prefix: NDArray
+    prefix_level: NDArray[np.int32]
+
+
+class Outside(NamedTuple):
+    """What surrounds each entry of `Inside`; their product covers whole structures."""
+
+    closed: NDArray
+    as_multi_branch: NDArray
+    prefix: NDArray
+
+
+class Segments(NamedTuple):
+    """Multiloop interiors for one block of 5' bases, by how many branches they hold.
+
+    Entry [end, lane] covers the bases strictly between `first + lane` and `end`.
+    """
+
+    zero_or_more: NDArray
+    one_or_more: NDArray
+    two_or_more: NDArray
+    level: NDArray[np.int32]
+
+
+class Nearby(NamedTuple):
+    """The pairs of the last WIDTH columns that an interior loop can reach, held densely."""
+
+    value: NDArray  # [family * WIDTH + column % WIDTH, offset], with the family's face term
+    face: NDArray[np.uint8]
+    filled: NDArray[np.bool_]
+
+
+def _aligned(rows: int, columns: int, model: Energies) -> NDArray:
+    """A table on a cache-line boundary, so that no SIMD load straddles two lines."""
+    dtype = model.hairpin_size.dtype
+    raw = np.empty(rows * columns + 16, dtype)
+    skip = -raw.ctypes.data % 64 // dtype.itemsize
+    return raw[skip : skip + rows * columns].reshape(rows, columns)
+
+
+def new_inside(pairs: PairSet, weight: NDArray) -> Inside:
+    closed, multi, exterior = np.empty((3, pairs.size), weight.dtype)
+    level, prefix_level = np.zeros(pairs.size, np.int32), np.zeros(pairs.length + 1, np.int32)
+    prefix = np.empty(pairs.length + 1, weight.dtype)
+    return Inside(weight, closed, multi, exterior, level, prefix, prefix_level)
+
+
+def new_outside(model: Energies, pairs: PairSet) -> Outside:
+    return Outside(
+        *(np.full(size, model.zero) for size in (pairs.size, pairs.size, pairs.length + 1))
+    )
+
+
+def new_segments(model: Energies) -> Segments:
+    ends = len(model.bases)
+    zero, one, two = (_aligned(ends, WIDTH, model) for _ in range(3))
+    return Segments(zero, one, two, np.zeros(ends, np.int32))
+
+
+def new_nearby(model: Energies) -> Nearby:
+    value = _aligned(FAMILIES * WIDTH, 2 * WIDTH, model)
+    return Nearby(value, np.zeros((WIDTH, 2 * WIDTH), np.uint8), np.ones(WIDTH, bool))

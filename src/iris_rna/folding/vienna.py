@@ -1,0 +1,23 @@
+"""Single folds and energies, which ViennaRNA gives as they are."""
+
+import RNA
+
+from iris_rna.structure import CLOSING, OPENING
+
+ONLY_ROUND = str.maketrans(dict.fromkeys(OPENING[1:] + CLOSING[1:], "."))
+
+
+def minimum_energy_fold(
+    sequence: str, forced: str | None = None, *, span: int | None = None
+) -> tuple[str, float]:
+    """The best structure with all pairs of the dot-bracket `forced`, and its energy."""
+    compound = RNA.fold_compound(sequence, RNA.md(max_bp_span=span or -1), RNA.OPTION_MFE)
+    if forced:
+        compound.hc_add_from_db(forced, RNA.CONSTRAINT_DB_DEFAULT | RNA.CONSTRAINT_DB_ENFORCE_BP)
+    dot_bracket, energy = compound.mfe()
+    return dot_bracket, round(energy, 2)
+
+
+def free_energy(sequence: str, dot_bracket: str) -> float:
+    """Of the round brackets, in kcal/mol."""
+    return round(RNA.eval_structure_simple(sequence, dot_bracket.translate(ONLY_ROUND)), 2)
