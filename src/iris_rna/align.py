@@ -1,0 +1,130 @@
+"""Mapping FASTQ to BAM with STAR, the only outside program that IRIS uses."""
+
+import math
+import os
+import shutil
+import subprocess
+from collections.abc import Sequence
+from os import PathLike
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import pysam
+
+from iris_rna.errors import FormatError, IrisError
+from iris_rna.io.atomic import PARTIAL_PREFIX, replacing
+from iris_rna.io.fasta import FastaFile
+from iris_rna.io.fastq import copy_fastq
+from iris_rna.io.htslib import quiet_htslib
+from iris_rna.io.text import FilePath, require_content
+from iris_rna.progress import Progress, silent
+
+# The IRIS paper's: gaps cost the same whatever their motif, and need few bases on each side.
+PAPER_SETTINGS = (
+    "--outSJfilterReads Unique --outSJfilterOverhangMin 5 5 5 5 "
+    "--outSJfilterCountUniqueMin 1 1 1 1 --outSJfilterCountTotalMin 1 1 1 1 "
+    "--outSJfilterDistToOtherSJmin 0 0 0 0 "
+    "--scoreGapNoncan 0 --scoreGapGCAG 0 --scoreGapATAC 0 --alignIntronMin 10"
+)
+# Backward ligations are chimeric alignments, and their junctions have no splice motif.
+CHIMERIC_SETTINGS = (
+    "--chimOutType WithinBAM SoftClip --chimSegmentMin 15 --chimJunctionOverhangMin 15 "
+    "--chimScoreJunctionNonGTAG 0 --chimNonchimScoreDropMin 10 --chimScoreSeparation 5 "
+    "--chimFilter None"
+)
+OUTPUT_SETTINGS = (
+    "--outSAMtype BAM Unsorted --outBAMcompression 6 --outSAMunmapped Within "
+    "--outSAMattributes NH HI AS nM NM MD"
+)
+# STAR copies its command line into the BAM's header, where this marks the file as ours.
+RUN_NAME = "iris-align."
+BASES_AT_ONCE = 1 << 20
+
+
+def align(
+    reference: FilePath,
+    fastqs: FilePath | Sequence[FilePath],
+    output: FilePath,
+    *,
+    threads: int | None = None,
+    progress: Progress = silent,
+) -> None:
+    """Map trimmed single-end or merged reads, pooling `fastqs`. The BAM keeps unmapped reads."""
+    files = [fastqs] if isinstance(fastqs, str | PathLike) else list(fastqs)
+    if not files or (threads is not None and threads < 1):
+        raise IrisError("Give at least one FASTQ file, and at least one thread.")
+    for file in files:
+        require_content(file)
+    target = Path(output)
+    if target.exists() and not _is_ours(target):
+        raise IrisError(f"{output} exists, and `iris align` did not write it. Choose another -o.")
+    star = [_find_star(), "--runThreadN", str(threads or _cores()), "--outFileNamePrefix", RUN_NAME]
+    fasta = FastaFile(reference)
+    # Beside the output, since a genome's index may not fit in the system's scratch folder.
+    with (
+        replacing(target) as partial,
+        TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=target.parent) as scratch,
+    ):
+        folder = Path(scratch)
+        # STAR sees only these checked copies, whatever the users' files are called or hold.
+        with (folder / "reads.fastq").open("wb") as reads:
+            for file in files:
+                progress(f"Checking {Path(file).name}", 0.0)
+                copy_fastq(file, reads)
+        _copy_as_dna(fasta, folder / "reference.fa")
+        (folder / "index").mkdir()
+        progress("Indexing the reference", 0.1)
+        indexing = "--runMode genomeGenerate --genomeDir index --genomeFastaFiles reference.fa"
+        _run([*star, *indexing.split(), *index_settings(list(fasta.lengths.values()))], folder)
+        progress("Mapping with STAR", 0.2)
+        mapping = f"{PAPER_SETTINGS} {CHIMERIC_SETTINGS} {OUTPUT_SETTINGS}".split()
+        _run([*star, "--genomeDir", "index", "--readFilesIn", "reads.fastq", *mapping], folder)
+        (folder / f"{RUN_NAME}Aligned.out.bam").replace(partial)
+
+
+def index_settings(lengths: Sequence[int]) -> list[str]:
+    """The scaling in STAR's manual, without which small or fragmented references crash it."""
+    total = sum(lengths)
+    prefix_bases = max(1, min(14, int(math.log2(total) / 2 - 1)))
+    bin_bits = min(18, math.ceil(math.log2(max(total / len(lengths), 256))))
+    return ["--genomeSAindexNbases", str(prefix_bases), "--genomeChrBinNbits", str(bin_bits)]
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _find_star() -> str:
+    if star := shutil.which("STAR"):
+        return str(Path(star).absolute())
+    raise IrisError(
+        "`iris align` needs the STAR aligner, which is not on the PATH. Install it with "
+        "`sudo apt install rna-star` (Debian, Ubuntu) or `conda install -c bioconda star`."
+    )
+
+
+def _is_ours(path: Path) -> bool:
+    try:
+        require_content(path)
+        with quiet_htslib(), pysam.AlignmentFile(str(path.absolute()), check_sq=False) as bam:
+            programs = bam.header.to_dict().get("PG", [])
+    except (FormatError, OSError, ValueError):
+        return False
+    return len(programs) == 1 and RUN_NAME in programs[0].get("CL", "")
+
+
+def _copy_as_dna(fasta: FastaFile, path: Path) -> None:
+    """STAR takes U for an unknown base."""
+    with path.open("w", encoding="utf-8") as copy:
+        for name, length in fasta.lengths.items():
+            copy.write(f">{name}\n")
+            for start in range(0, length, BASES_AT_ONCE):
+                bases = fasta.fetch(name, start, start + BASES_AT_ONCE)
+                copy.write(bases.upper().replace("U", "T") + "\n")
+
+
+def _run(command: list[str], folder: Path) -> None:
+    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
+    if result.returncode:
+        said = " ".join(result.stderr.split())[:600] or "It may have run out of memory."
+        raise IrisError(f"STAR failed (status {result.returncode}). {said}")

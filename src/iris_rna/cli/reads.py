@@ -1,0 +1,60 @@
+"""`iris reads`: the usable duplexes as BEDPE, and the fate of every read."""
+
+import argparse
+from pathlib import Path
+from typing import Any
+
+from iris_rna.cli.console import progress_display, say
+from iris_rna.cli.read_options import add_read_options, read_options
+from iris_rna.errors import IrisError
+
+
+def add_parser(commands: Any) -> None:
+    summary = "write the usable duplexes as BEDPE, and count the fate of every read"
+    parser = commands.add_parser("reads", help=summary, description=f"{summary.capitalize()}.")
+    parser.add_argument(
+        "-i", "--reference", type=Path, metavar="REF.fa", help="the FASTA they were mapped to"
+    )
+    parser.add_argument(
+        "-r",
+        "--reads",
+        type=Path,
+        nargs="+",
+        action="extend",
+        required=True,
+        help="SAM, BAM, CRAM, Chimeric.out.junction, .hyb, BEDPE, .pairs or Juicer medium",
+    )
+    parser.add_argument("-o", "--output", type=Path, required=True, metavar="ARMS.bedpe")
+    parser.add_argument(
+        "--rna", action="append", default=[], metavar="NAME", help="only this RNA; repeatable"
+    )
+    add_read_options(parser)
+    parser.set_defaults(run=run)
+
+
+def run(args: argparse.Namespace) -> int:
+    from iris_rna.io.bedpe import is_ours, write_bedpe
+    from iris_rna.reads import ReadRules, describe_fates, explain_no_reads, read_duplexes
+
+    output = args.output
+    if output.exists():
+        if any(path.exists() and path.samefile(output) for path in args.reads):
+            raise IrisError(f"{output} is also an input. Choose another -o.")
+        if not is_ours(output):
+            raise IrisError(f"{output} exists, and IRIS did not write it. Choose another -o.")
+    with progress_display() as progress:
+        options = read_options(args, ReadRules())
+        library = read_duplexes(
+            args.reads, args.reference, rnas=args.rna, progress=progress, **options
+        )
+    duplexes = {name: library.duplexes(name) for name in library.names if library.used(name)}
+    write_bedpe(output, duplexes)
+    for note in library.notes:
+        say(f"Note: {note}")
+    print(f"Reads:\n{describe_fates(library.fates)}")
+    if not duplexes:
+        say(explain_no_reads(library.fates))
+    total = sum(rows.total for rows in duplexes.values())
+    rnas = next(iter(duplexes)) if len(duplexes) == 1 else f"{len(duplexes):,} RNAs"
+    print(f"Wrote {total:,} duplexes of {rnas} to {output}")
+    return 0

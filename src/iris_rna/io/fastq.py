@@ -1,0 +1,40 @@
+"""FASTQ files, checked on their way to the aligner."""
+
+from typing import IO
+
+from iris_rna.errors import FormatError
+from iris_rna.io.text import FilePath, text_chunks
+
+LINES_PER_READ = 4
+AS_DNA = str.maketrans("acgtunU.", "ACGTTNTN")
+
+
+def copy_fastq(path: FilePath, output: IO[bytes]) -> None:
+    """Append the reads as plain four-line records, in upper case with T for U."""
+    pending: list[str] = []
+    reads = began = 0
+    for first, chunk, _ in text_chunks(path):
+        records = []
+        for number, line in enumerate(chunk.split("\n"), first):
+            line = line.rstrip()
+            if not pending:
+                if not line:
+                    continue
+                if line[0] != "@":
+                    raise FormatError(path, "is not FASTQ: a read starts with '@name'.", number)
+                began = number
+            pending.append(line)
+            if len(pending) == LINES_PER_READ:
+                name, bases, plus, qualities = pending
+                if plus[:1] != "+" or len(bases) != len(qualities):
+                    cause = "a FASTQ read is its name, its bases, '+', and a quality per base."
+                    raise FormatError(path, cause, began)
+                # Trimmers leave empty reads, which STAR refuses.
+                records.append(f"{name}\n{bases.translate(AS_DNA) or 'N'}\n+\n{qualities or '!'}\n")
+                pending = []
+        output.write("".join(records).encode())
+        reads += len(records)
+    if pending:
+        raise FormatError(path, "the last read is incomplete. Is the file truncated?", began)
+    if not reads:
+        raise FormatError(path, "holds no reads.")

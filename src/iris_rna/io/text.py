@@ -1,0 +1,122 @@
+"""Opening users' files, plain or compressed, and splitting their lines into fields."""
+
+import csv
+from collections.abc import Iterator
+from contextlib import contextmanager
+from io import TextIOWrapper
+from os import PathLike
+from pathlib import Path
+from typing import IO, Any
+
+from xopen import xopen
+
+from iris_rna.errors import FormatError
+
+FilePath = str | PathLike[str]
+CHUNK_SIZE = 1 << 22
+ANY_SPACE = " "
+SEPARATORS = ("\t", ";", ",", ANY_SPACE)
+
+
+class Stream:
+    """A file's decompressed content. Damage of any kind is a `FormatError`."""
+
+    def __init__(self, path: FilePath, raw: IO[bytes], content: IO[Any]) -> None:
+        self.path, self._raw, self._content = path, raw, content
+        self._size = Path(path).stat().st_size
+
+    def read(self, size: int, *, finish_line: bool = False) -> Any:
+        try:
+            chunk = self._content.read(size)
+            return chunk + self._content.readline() if finish_line else chunk
+        except MemoryError:
+            raise
+        except Exception as error:  # Each decompressor has exceptions of its own.
+            raise damaged(self.path, str(error)) from error
+
+    @property
+    def share_read(self) -> float:
+        return self._raw.tell() / self._size
+
+
+def damaged(path: FilePath, sign: str) -> FormatError:
+    return FormatError(path, f"the file is truncated or damaged ({sign}). Copy or make it again.")
+
+
+def require_content(path: FilePath) -> None:
+    file = Path(path)
+    if not file.exists():
+        raise FormatError(path, "no such file. Check the path.")
+    if not file.is_file():
+        raise FormatError(path, f"is a {'folder' if file.is_dir() else 'pipe'}. Give a file.")
+    if not file.stat().st_size:
+        raise FormatError(path, "the file is empty.")
+
+
+@contextmanager
+def opened(path: FilePath, *, text: bool = False) -> Iterator[Stream]:
+    require_content(path)
+    with Path(path).open("rb") as raw, xopen(raw, "rb", threads=0) as content:
+        if text:
+            with TextIOWrapper(content, encoding="utf-8-sig", errors="replace") as decoded:
+                yield Stream(path, raw, decoded)
+        else:
+            yield Stream(path, raw, content)
+
+
+def text_chunks(path: FilePath, size: int = CHUNK_SIZE) -> Iterator[tuple[int, str, float]]:
+    """Runs of whole lines: the first one's number, the text, and the share of the file read."""
+    number = 1
+    with opened(path, text=True) as stream:
+        while chunk := stream.read(size, finish_line=True):
+            if "\0" in chunk:
+                raise FormatError(path, "is not plain text. Save it as UTF-8 text.")
+            yield number, chunk.removesuffix("\n"), stream.share_read
+            number += chunk.count("\n")
+
+
+def content_lines(path: FilePath, size: int = CHUNK_SIZE) -> Iterator[tuple[int, str]]:
+    """Numbered lines, without outer spaces, blank lines, empty table rows and # comments."""
+    for first, chunk, _ in text_chunks(path, size):
+        for number, line in enumerate(chunk.split("\n"), first):
+            line = line.strip()
+            if line.strip(',;"\t ') and not line.startswith(("#", '"#')):
+                yield number, line
+
+
+def split_at(line: str, separator: str) -> list[str]:
+    if separator == ANY_SPACE:
+        fields = line.split()
+    elif '"' in line:
+        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
+    else:
+        fields = line.split(separator)
+    return [field.strip() for field in fields]
+
+
+def split_fields(line: str) -> list[str]:
+    """The fields of a line of numbers and one-word names, whatever separates them."""
+    if "\t" not in line:
+        for separator in (";", ","):
+            fields = split_at(line, separator)
+            if len(fields) > 1 and not any(" " in field for field in fields):
+                while not fields[-1] and len(fields) > 2:
+                    fields.pop()
+                return fields
+    return [field.strip('"') for field in line.split()]
+
+
+def whole_number(field: str) -> int | None:
+    """The value of `12`, or of `12.0` as spreadsheets write it."""
+    digits = field.removesuffix(".0")
+    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 19 else None
+
+
+def is_heading(fields: list[str]) -> bool:
+    """Whether a line above a table is a title or column names, rather than a faulty row."""
+    numbers = sum(field.lstrip("+-").replace(".", "", 1).isdigit() for field in fields)
+    return numbers == 0 or (numbers == 1 and not fields[0][:1].isdigit())
+
+
+def excerpt(text: str, width: int = 60) -> str:
+    return repr(text if len(text) <= width else text[: width - 3] + "...")

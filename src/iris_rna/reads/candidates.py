@@ -1,0 +1,153 @@
+"""One streaming pass over a file, which keeps only the records that may yet count."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from pathlib import Path
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.errors import IrisError
+from iris_rna.io import pieces as piece
+from iris_rna.io.names import listing
+from iris_rna.io.pieces import ReadFile, Records
+from iris_rna.progress import Progress
+from iris_rna.reads import judge
+from iris_rna.reads.fates import Fate
+from iris_rna.reads.fit import FIX, check_fit
+from iris_rna.reads.reference import Reference
+from iris_rna.reads.rules import ReadRules
+from iris_rna.reads.strand import keep_library_strand
+
+RECORD = np.dtype(
+    [("name", "u8"), ("count", "i4"), ("rna", "i4"), ("file", "i2"), ("fate", "u1"), ("kind", "u1")]
+)
+# A record's kind is its `Extent`, plus this if it is a group of reads.
+GROUPED = 4
+MOST_OUTSIDE = 0.25
+
+
+@dataclass
+class Candidates:
+    """Records with usable duplexes, and chimeric records, which may repeat a read.
+
+    Duplex `i` has `arms[i]` on `rnas[i]`, and comes from `records[owners[i]]`.
+    """
+
+    records: NDArray[np.void]
+    owners: NDArray[np.int32]
+    rnas: NDArray[np.int32]
+    arms: NDArray[np.int32]
+    senses: NDArray[np.int8]
+    trimmed: NDArray[np.bool_]
+
+    @staticmethod
+    def concatenate(parts: Sequence["Candidates"]) -> "Candidates":
+        """Join `parts`, and empty them on the way to save memory."""
+        if len(parts) == 1:
+            return parts[0]
+        for part, before in zip(parts, piece.offsets(np.array([len(p.records) for p in parts]))):  # noqa: B905
+            part.owners += before
+        return Candidates(
+            *(
+                np.concatenate([vars(part).pop(f.name) for part in parts])
+                for f in fields(Candidates)
+            )
+        )
+
+    def drop(self, duplexes: NDArray[np.bool_], fate: Fate) -> None:
+        """Remove duplexes. Records that are left with none take `fate`."""
+        if duplexes.any():
+            self.records["fate"][self.owners[duplexes]] = fate
+            self.keep(~duplexes)
+            self.records["fate"][self.owners] = Fate.USED
+
+    def keep(self, duplexes: NDArray) -> None:
+        for column in fields(self)[1:]:
+            setattr(self, column.name, getattr(self, column.name)[duplexes])
+
+
+def add_fates(tally: NDArray[np.int64], rnas: NDArray, fates: NDArray, counts: NDArray) -> None:
+    """`tally` has a column per fate and a row per RNA, and a last row for reads on none."""
+    cells = rnas.astype(np.int64) % len(tally) * len(Fate) + fates
+    np.add.at(tally.reshape(-1), cells, counts.astype(np.int64))
+
+
+def collect(
+    file: ReadFile,
+    reference: Reference,
+    rules: ReadRules,
+    tally: NDArray[np.int64],
+    notes: list[str],
+    progress: Progress,
+) -> Candidates:
+    """The file's candidates on the library's strand. All other records are added to `tally`."""
+    matches = reference.match(file.path, file.contigs)
+    numbers = {name: number for number, name in enumerate(reference.contigs)}
+    ours = [numbers.get(matches.get(name, ""), judge.NOWHERE) for name in file.contigs]
+    contig_numbers = np.array([*ours, judge.NOWHERE], np.int64)
+    furthest = np.zeros(len(contig_numbers), np.int32)
+    own_fates = np.zeros(len(Fate), np.int64)
+    parts = []
+    for records, share in file.batches:
+        verdicts = judge.judge(records, contig_numbers, reference.transcripts, rules)
+        waiting = (verdicts.fates == Fate.USED) | (records.flags & piece.CHIMERIC != 0)
+        add_fates(tally, verdicts.rnas, verdicts.fates, records.counts * ~waiting)
+        own_fates += np.bincount(verdicts.fates, minlength=len(Fate))
+        np.maximum.at(furthest, records.pieces[:, piece.CONTIG], records.pieces[:, piece.END])
+        parts.append(_candidates(records, verdicts, waiting))
+        progress(f"Reading {Path(file.path).name}", share)
+    if not own_fates.any():
+        raise IrisError(f"{file.path}: holds no reads.")
+    reached = {name: int(end) for name, end in zip(file.contigs, furthest, strict=False) if end}
+    notes += check_fit(file, matches, reference, list(reached))
+    notes += _notes_on_strays(file, own_fates, reached, matches, reference)
+    candidates = Candidates.concatenate(parts)
+    notes += keep_library_strand(candidates, file, reached, matches, reference, rules.strand)
+    return candidates
+
+
+def _candidates(records: Records, verdicts: judge.Verdicts, kept: NDArray[np.bool_]) -> Candidates:
+    rows = np.flatnonzero(kept)
+    table, flags = np.zeros(len(rows), RECORD), records.flags[rows]
+    table["name"], table["count"] = records.names[rows], records.counts[rows]
+    table["rna"], table["fate"] = verdicts.rnas[rows], verdicts.fates[rows]
+    table["kind"] = (flags >> piece.EXTENT_SHIFT) + GROUPED * (flags & piece.GROUP != 0)
+    duplexes = verdicts.duplexes
+    return Candidates(
+        table,
+        (np.cumsum(kept, dtype=np.int32) - 1)[duplexes[:, judge.RECORD]],
+        duplexes[:, judge.ON_RNA].copy(),
+        duplexes[:, judge.START_5 : judge.END_3 + 1].copy(),
+        duplexes[:, judge.SENSE].astype(np.int8),
+        duplexes[:, judge.TRIMMED].astype(bool),
+    )
+
+
+def _notes_on_strays(
+    file: ReadFile,
+    fates: NDArray[np.int64],
+    reached: dict[str, int],
+    matches: dict[str, str],
+    reference: Reference,
+) -> list[str]:
+    """Say where reads miss the reference, and refuse it if many run past its ends."""
+    notes, label = [], Path(file.path).name
+    if fates[Fate.UNKNOWN_REFERENCE]:
+        unknown = [name for name in reached if name not in matches]
+        notes.append(
+            f"{label}: {fates[Fate.UNKNOWN_REFERENCE]:,} gapped reads are on {listing(unknown)}, "
+            f"which {reference.label} lacks; it has {listing(reference.contigs)}."
+        )
+    if outside := fates[Fate.OUTSIDE_REFERENCE]:
+        ends = [
+            f"reads reach base {end:,} of {name}, which has {length:,} nt in {reference.label}"
+            for name, end in reached.items()
+            if name in matches and 0 < (length := reference.contigs[matches[name]]) < end
+        ]
+        problem = f"{outside:,} reads lie outside the reference: {listing(ends)}."
+        placed = fates[: Fate.OUTSIDE_REFERENCE + 1].sum()
+        if outside == placed or outside > max(MOST_OUTSIDE * placed, 4):
+            raise IrisError(f"{file.path}: {problem} {FIX}")
+        notes.append(f"{label}: {problem} They are not used.")
+    return notes

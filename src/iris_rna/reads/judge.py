@@ -1,0 +1,281 @@
+"""Each record's fate, and the duplexes that its neighbouring pieces make on an RNA."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from iris_rna.duplexes import Extent
+from iris_rna.io import pieces as piece
+from iris_rna.io.pieces import Records
+from iris_rna.reads.fates import Fate
+from iris_rna.reads.rules import ReadRules
+from iris_rna.reads.transcripts import (
+    END,
+    OFFSET,
+    REACH,
+    RNA,
+    RNA_LENGTH,
+    RNA_STRAND,
+    START,
+    Transcripts,
+)
+
+NOWHERE = -1
+# Columns of a duplex. SENSE is 1 along the RNA, -1 against it, and 0 if the file does not say.
+RECORD, ON_RNA, START_5, END_5, START_3, END_3, SENSE, TRIMMED = range(8)
+# Aligners move a splice site by a base or two, and a whole junction further along a repeat.
+SPLICE_SITE_SLACK, JUNCTION_SLIDE = 2, 5
+
+
+class Verdicts(NamedTuple):
+    fates: NDArray[np.uint8]
+    rnas: NDArray[np.int32]
+    duplexes: NDArray[np.int32]
+
+
+def judge(
+    records: Records, contig_numbers: NDArray[np.int64], transcripts: Transcripts, rules: ReadRules
+) -> Verdicts:
+    """`contig_numbers` has the reference's number for each contig of the file, or NOWHERE."""
+    contigs = contig_numbers[records.pieces[:, piece.CONTIG]]
+    spans = (contigs << 32)[:, None] + records.pieces[:, piece.START : piece.END + 1]
+    fates = _fates_from_flags(records, rules)
+    rnas, duplexes = _judge(
+        spans,
+        contigs,
+        records.pieces[:, piece.STRAND].astype(np.int64),
+        records.first,
+        records.flags >> piece.EXTENT_SHIFT,
+        fates,
+        *transcripts.index,
+        int(rules.min_arm),
+        int(rules.min_gap),
+    )
+    if not transcripts.annotated:
+        fates[fates == Fate.OUTSIDE_ANNOTATION] = Fate.OUTSIDE_REFERENCE
+    return Verdicts(fates, rnas, duplexes)
+
+
+def _fates_from_flags(records: Records, rules: ReadRules) -> NDArray[np.uint8]:
+    """USED for the records that their gaps must decide."""
+    flags, sizes = records.flags, np.diff(records.first)
+    fates = np.where(sizes > 1, Fate.USED, Fate.NO_GAP).astype(np.uint8)
+    if rules.every_record:
+        fates[sizes > 2] = Fate.SEVERAL_GAPS
+    else:
+        fates[(sizes == 1) & (flags & piece.BRIDGED != 0)] = Fate.SHORT_GAP
+        for flag, fate in (
+            (piece.DUPLICATE, Fate.DUPLICATE),
+            (piece.FAILED_QC, Fate.FAILED_QC),
+            (piece.SECONDARY, Fate.SECONDARY),
+            (piece.ABSORBED, Fate.SAME_READ),
+            (piece.UNMAPPED, Fate.UNMAPPED),
+        ):
+            fates[flags & flag != 0] = fate
+    fates[sizes == 0] = Fate.UNMAPPED
+    return fates
+
+
+@njit(cache=True)
+def _judge(
+    spans: NDArray,
+    contigs: NDArray,
+    strands: NDArray,
+    first: NDArray,
+    extents: NDArray,
+    fates: NDArray,
+    exons: NDArray,
+    introns: NDArray,
+    overhang: int,
+    min_arm: int,
+    min_gap: int,
+) -> tuple[NDArray, NDArray]:
+    """Settle `fates` in place. A gap is tried on both strands: the library's is not yet known."""
+    homes, spliced = _homes_and_introns(spans, contigs, first, extents, exons, introns, overhang)
+    rnas = np.full(len(fates), NOWHERE, np.int32)
+    duplexes = np.empty((2 * len(spans), 8), np.int32)
+    found = 0
+    for record in range(len(fates)):
+        begin, stop = first[record], first[record + 1]
+        if stop > begin:
+            rnas[record] = homes[begin:stop].max()
+        if fates[record] != Fate.USED.value:
+            continue
+        best = Fate.UNMAPPED.value
+        for left in range(begin, stop - 1):
+            right = left + 1
+            fate = _fate_of_gap(left, contigs, strands, homes, spliced)
+            best = min(best, fate)
+            if fate != Fate.TWO_RNAS.value or contigs[left] != contigs[right]:
+                continue
+            strand = strands[left] or strands[right]
+            for sense in range(1, -2 if strand else 0, -2):
+                exon = _shared_exon(spans, left, right, strand * sense, exons, overhang)
+                if exon == NOWHERE:
+                    continue
+                rna = exons[exon, RNA]
+                one = _arm(spans, spliced, left, begin - 1, rna, exons, overhang)
+                other = _arm(spans, spliced, right, stop, rna, exons, overhang)
+                if other < one:
+                    one, other = other, one
+                fate = _fate_of_arms(one, other, extents[record], min_arm, min_gap)
+                if fate < best:
+                    best, rnas[record] = fate, rna
+                if fate == Fate.USED.value:
+                    row = duplexes[found]
+                    row[RECORD], row[ON_RNA], row[SENSE] = record, rna, sense * abs(strand)
+                    row[START_5], row[END_5] = one[0], one[1]
+                    row[START_3], row[END_3] = other[0], other[1]
+                    row[TRIMMED] = one[2] or other[2]
+                    found += 1
+        fates[record] = best
+    return rnas, duplexes[:found].copy()
+
+
+@njit(cache=True)
+def _homes_and_introns(
+    spans: NDArray,
+    contigs: NDArray,
+    first: NDArray,
+    extents: NDArray,
+    exons: NDArray,
+    introns: NDArray,
+    overhang: int,
+) -> tuple[NDArray, NDArray]:
+    """The shortest RNA that holds each piece, and whether an intron follows it in the read."""
+    homes = np.full(len(spans), NOWHERE, np.int32)
+    spliced = np.zeros(len(spans), np.bool_)
+    for record in range(len(extents)):
+        for at in range(first[record], first[record + 1]):
+            if contigs[at] == NOWHERE:
+                continue
+            exon = _shared_exon(spans, at, at, 0, exons, overhang)
+            if exon != NOWHERE:
+                homes[at] = exons[exon, RNA]
+            if at + 1 < first[record + 1] and extents[record] != Extent.LEFTMOST_BASES.value:
+                start = min(spans[at, 1], spans[at + 1, 1])
+                spliced[at] = _is_intron(introns, start, max(spans[at, 0], spans[at + 1, 0]))
+    return homes, spliced
+
+
+@njit(cache=True, inline="always")
+def _fate_of_gap(
+    left: int, contigs: NDArray, strands: NDArray, homes: NDArray, spliced: NDArray
+) -> int:
+    """The fate of the gap after a piece, unless one RNA turns out to hold both of its sides."""
+    right = left + 1
+    if spliced[left]:
+        return Fate.INTRON.value
+    if contigs[left] == NOWHERE and contigs[right] == NOWHERE:
+        return Fate.UNKNOWN_REFERENCE.value
+    if contigs[left] == contigs[right]:
+        if homes[left] == NOWHERE or homes[right] == NOWHERE:
+            return Fate.OUTSIDE_ANNOTATION.value
+        if strands[left] * strands[right] < 0:
+            same_rna = homes[left] == homes[right]
+            return Fate.OPPOSITE_STRANDS.value if same_rna else Fate.TWO_RNAS.value
+    return Fate.TWO_RNAS.value
+
+
+@njit(cache=True, inline="always")
+def _fate_of_arms(one: tuple, other: tuple, extent: int, min_arm: int, min_gap: int) -> int:
+    gap = other[0] - one[1]
+    if extent == Extent.LEFTMOST_BASES.value:
+        gap -= min_arm - 1  # The first arm lies between the two points.
+    if gap < 0:
+        return Fate.OVERLAPPING_ARMS.value
+    if gap < min_gap:
+        return Fate.SHORT_GAP.value
+    if extent == Extent.WHOLE_ARMS.value and min(one[1] - one[0], other[1] - other[0]) < min_arm:
+        return Fate.SHORT_ARM.value
+    return Fate.USED.value
+
+
+@njit(cache=True, inline="always")
+def _last_starting_by(table: NDArray, place: int) -> int:
+    """The last row that starts at or before `place`, or -1."""
+    low, high = 0, len(table)
+    while low < high:
+        middle = (low + high) >> 1
+        if table[middle, START] <= place:
+            low = middle + 1
+        else:
+            high = middle
+    return low - 1
+
+
+@njit(cache=True, inline="always")
+def _is_intron(introns: NDArray, start: int, end: int) -> bool:
+    row = _last_starting_by(introns, start + JUNCTION_SLIDE)
+    found = False
+    while row >= 0 and introns[row, START] >= start - JUNCTION_SLIDE and not found:
+        start_shift, end_shift = start - introns[row, START], end - introns[row, END]
+        found = (
+            start_shift == end_shift or max(abs(start_shift), abs(end_shift)) <= SPLICE_SITE_SLACK
+        )
+        row -= 1
+    return found
+
+
+@njit(cache=True)
+def _exon_of(spans: NDArray, at: int, rna: int, exons: NDArray, overhang: int) -> int:
+    """The exon of `rna` that holds a piece."""
+    start, end = spans[at, 0], spans[at, 1]
+    row = _last_starting_by(exons, min(start + overhang, end - 1))
+    needed = max(end - overhang, start + 1)
+    while row >= 0 and exons[row, REACH] >= needed:
+        if exons[row, RNA] == rna and exons[row, END] >= needed:
+            return row
+        row -= 1
+    return NOWHERE
+
+
+@njit(cache=True)
+def _shared_exon(
+    spans: NDArray, at: int, other: int, strand: int, exons: NDArray, overhang: int
+) -> int:
+    """A piece's exon in the shortest RNA that holds both pieces. Strand 0 is either."""
+    start, end = spans[at, 0], spans[at, 1]
+    row = _last_starting_by(exons, min(start + overhang, end - 1))
+    needed = max(end - overhang, start + 1)
+    best = NOWHERE
+    while row >= 0 and exons[row, REACH] >= needed:
+        if (
+            exons[row, END] >= needed
+            and exons[row, RNA_STRAND] * strand >= 0
+            and (best == NOWHERE or exons[row, RNA_LENGTH] <= exons[best, RNA_LENGTH])
+            and (at == other or _exon_of(spans, other, exons[row, RNA], exons, overhang) != NOWHERE)
+        ):
+            best = row
+        row -= 1
+    return best
+
+
+@njit(cache=True)
+def _arm(
+    spans: NDArray, spliced: NDArray, at: int, stop: int, rna: int, exons: NDArray, overhang: int
+) -> tuple[int, int, bool]:
+    """A piece on `rna`, continued toward `stop` across its introns: start, end, and if trimmed."""
+    step = 1 if stop > at else -1
+    low = high = NOWHERE
+    trimmed = False
+    while at != stop:
+        exon = _exon_of(spans, at, rna, exons, overhang)
+        if exon == NOWHERE:
+            break
+        start, end = max(spans[at, 0], exons[exon, START]), min(spans[at, 1], exons[exon, END])
+        cut = end - start < spans[at, 1] - spans[at, 0]
+        shift = exons[exon, OFFSET] - exons[exon, START]
+        start, end = start + shift, end + shift
+        if exons[exon, RNA_STRAND] < 0:
+            start, end = exons[exon, RNA_LENGTH] - end, exons[exon, RNA_LENGTH] - start
+        if low != NOWHERE and max(start - high, low - end) > JUNCTION_SLIDE:
+            break  # Another isoform's intron, which skips part of this RNA.
+        low, high = start if low == NOWHERE else min(low, start), max(high, end)
+        trimmed = trimmed or cut
+        if not spliced[min(at, at + step)]:
+            break
+        at += step
+    return low, high, trimmed

@@ -1,0 +1,98 @@
+"""The usable duplexes of every RNA, and what became of the other reads."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.duplexes import Duplexes, Pile, ReadFates
+from iris_rna.errors import IrisError
+from iris_rna.io.names import suggestion
+from iris_rna.io.pieces import LARGEST_POSITION
+from iris_rna.reads.candidates import GROUPED, Candidates, add_fates
+from iris_rna.reads.fates import Fate, fates_from_counts
+from iris_rna.reads.reference import Reference
+from iris_rna.rna import Rna
+
+
+class Library:
+    """`names` lists the RNAs in the reference's order, with or without reads.
+
+    `fates` covers the whole input, and `notes` says what was assumed or set aside.
+    """
+
+    def __init__(
+        self,
+        reference: Reference,
+        candidates: Candidates,
+        tally: NDArray[np.int64],
+        piles: dict[int, tuple[Pile, ...]],
+        files: Sequence[str],
+        notes: Sequence[str],
+    ) -> None:
+        self._reference, self._piles, self._files = reference, piles, files
+        self._arms = candidates.arms
+        self._first = np.searchsorted(candidates.rnas, np.arange(len(tally)))
+        records, owners = candidates.records, candidates.owners
+        self._counts, self._sources = records["count"][owners], records["file"][owners]
+        self._extents = records["kind"][owners] % GROUPED
+
+        dropped = records[records["fate"] != Fate.USED]
+        add_fates(tally, dropped["rna"], dropped["fate"], dropped["count"])
+        whole = tally.sum(axis=0)
+        asked = np.zeros(len(tally), bool)
+        asked[list(reference.numbers.values())] = True
+        wanted = np.zeros(len(records), bool)
+        wanted[owners[asked[candidates.rnas]]] = True
+        whole[Fate.USED] = records["count"][wanted].sum()
+        whole[Fate.NOT_ASKED_FOR] = records["count"][~wanted & (records["fate"] == Fate.USED)].sum()
+        tally[:, Fate.USED] = _used_reads(candidates, len(tally))
+        self._tally = tally
+
+        self.names = tuple(reference.numbers)
+        self.notes = tuple(notes)
+        self.fates = fates_from_counts(whole, tuple(p for found in piles.values() for p in found))
+
+    def __repr__(self) -> str:
+        return f"<Library: {self.fates.used:,} of {self.fates.total:,} reads usable>"
+
+    def length(self, name: str) -> int:
+        """The RNA's length or, where no file gives it, the end of its furthest arm."""
+        length = int(self._reference.transcripts.lengths[self._number(name)])
+        return length if length < LARGEST_POSITION else int(self.duplexes(name).arms.max(initial=0))
+
+    def rna(self, name: str) -> Rna:
+        return self._reference.rna(self._number(name))
+
+    def duplexes(self, name: str) -> Duplexes:
+        number = self._number(name)
+        rows = slice(*self._first[number : number + 2])
+        return Duplexes(
+            self._arms[rows],
+            self._counts[rows],
+            self._sources[rows],
+            self._extents[rows],
+            self._files,
+        )
+
+    def used(self, name: str) -> int:
+        """The RNA's usable reads."""
+        return int(self._tally[self._number(name), Fate.USED])
+
+    def fates_of(self, name: str) -> ReadFates:
+        number = self._number(name)
+        return fates_from_counts(self._tally[number], self._piles.get(number, ()))
+
+    def _number(self, name: str) -> int:
+        if name not in self._reference.numbers:
+            raise IrisError(f"The library has no RNA {name}. {suggestion(name, self.names)}")
+        return self._reference.numbers[name]
+
+
+def _used_reads(candidates: Candidates, rna_count: int) -> NDArray[np.int64]:
+    """A read counts once on each RNA that it has a duplex on."""
+    owners, rnas, counts = candidates.owners, candidates.rnas, candidates.records["count"]
+    single = (np.bincount(owners, minlength=len(counts)) == 1)[owners]
+    several = np.unique(owners[~single].astype(np.int64) << 32 | rnas[~single])
+    used = np.bincount(rnas, counts[owners] * single, rna_count)
+    return (used + np.bincount(several & 0xFFFFFFFF, counts[several >> 32], rna_count)).astype(int)

@@ -1,0 +1,158 @@
+"""PCR copies, and piles on one breakpoint.
+
+True duplexes have ragged ends, so however deep the library, an exact duplex or breakpoint has
+about as many reads as those a base or two away. One that towers over them is no ligation.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from iris_rna.duplexes import Extent
+
+# A pile has PILE_MARGIN more reads than PILE_RATIO times all breakpoints within PILE_RADIUS.
+PILE_RADIUS, PILE_RATIO, PILE_MARGIN = 5, 2, 20
+FEWEST_PILE_VARIANTS = 5
+# PCR copies have COPY_MARGIN more reads than COPY_RATIO times the median nearest duplex.
+COPY_RADIUS, COPY_NEIGHBOURS, COPY_RATIO, COPY_MARGIN = 8, 8, 10, 10
+# A library was amplified as a whole if a duplex with no neighbour typically has this many reads.
+LEAST_AMPLIFICATION = 5
+# Less variety than this does not show what is normal for the library.
+FEWEST_VARIANTS, FEWEST_SINGLES = 20, 5
+LONE_VARIANTS_SOUGHT = 2000
+
+
+class Variants(NamedTuple):
+    """Distinct duplexes of one extent, sorted: rna << 32 | 5' end, 3' start, and the outer ends."""
+
+    gap_starts: NDArray[np.int64]
+    gap_ends: NDArray[np.int64]
+    outer_ends: NDArray[np.int64]
+
+    def take(self, rows: NDArray) -> "Variants":
+        return Variants(*(column[rows] for column in self))
+
+
+def thin(
+    variants: Variants, counts: NDArray[np.int64], extent: Extent
+) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    """How many reads of each variant count, and whether it is part of a pile.
+
+    The rules are repeated until nothing changes, so what they keep passes them again.
+    """
+    counts, piled = counts.copy(), np.zeros(len(counts), bool)
+    while True:
+        rows = np.flatnonzero(counts)
+        left, before = variants.take(rows), counts[rows]
+        after = np.maximum(1, np.rint(before / _amplification(left, before))).astype(np.int64)
+        comparable = len(rows) >= FEWEST_VARIANTS or np.count_nonzero(after == 1) >= FEWEST_SINGLES
+        if extent == Extent.WHOLE_ARMS:
+            if comparable and (after == before).all():
+                suspects = np.flatnonzero(after > COPY_MARGIN + COPY_RATIO)
+                usual = _neighbours_median(*left, after, suspects)
+                copied = after[suspects] > COPY_MARGIN + COPY_RATIO * np.maximum(usual, 1)
+                after[suspects[copied]] = np.maximum(usual[copied], 1)
+            pile = _piles(left, after, FEWEST_PILE_VARIANTS)
+            after[pile] = 0
+        else:
+            # Points cannot tell a deletion from the copies of a true duplex, so one read stays.
+            pile = _piles(left, after, 1) & comparable
+            after[pile] = 1
+        if (after == before).all():
+            return counts, piled
+        counts[rows], piled[rows[pile]] = after, True
+
+
+def _amplification(variants: Variants, counts: NDArray[np.int64]) -> int:
+    """The typical reads of a duplex with none near it, where chance makes no copies."""
+    if len(counts) < FEWEST_VARIANTS or np.median(counts) < LEAST_AMPLIFICATION:
+        return 1
+    sought = np.arange(0, len(counts), len(counts) // LONE_VARIANTS_SOUGHT + 1)
+    lone = counts[sought[_neighbours_median(*variants, counts, sought) == 0]]
+    typical = int(np.quantile(lone, 0.5, method="lower")) if len(lone) >= FEWEST_SINGLES else 1
+    return typical if typical >= LEAST_AMPLIFICATION else 1
+
+
+def _piles(
+    variants: Variants, counts: NDArray[np.int64], fewest_variants: int
+) -> NDArray[np.bool_]:
+    starts, ends = variants.gap_starts, variants.gap_ends
+    first = np.flatnonzero((np.diff(starts, prepend=-1) != 0) | (np.diff(ends, prepend=-1) != 0))
+    reads, sizes = np.add.reduceat(counts, first), np.diff(first, append=len(counts))
+    suspects = np.flatnonzero((reads >= PILE_MARGIN) & (sizes >= fewest_variants))
+    around = _ragged_reads(starts[first], ends[first], reads, suspects)
+    piled = np.zeros(len(first), bool)
+    piled[suspects] = reads[suspects] >= PILE_MARGIN + PILE_RATIO * around
+    return np.repeat(piled, sizes)
+
+
+@njit(cache=True)
+def _rows_near(
+    starts: NDArray, ends: NDArray, start: int, end: int, radius: int
+) -> tuple[int, int]:
+    """The range of rows with this gap start, and a gap end within `radius` of `end`."""
+    low, high = np.searchsorted(starts, start), np.searchsorted(starts, start + 1)
+    same_start = ends[low:high]
+    return (
+        low + np.searchsorted(same_start, end - radius),
+        low + np.searchsorted(same_start, end + radius + 1),
+    )
+
+
+@njit(cache=True)
+def _ragged_reads(starts: NDArray, ends: NDArray, reads: NDArray, rows: NDArray) -> NDArray:
+    """Reads on nearby breakpoints. Gaps of equal length are one junction, slid by the aligner."""
+    totals = np.zeros(len(rows), np.int64)
+    for index, row in enumerate(rows):
+        for shift in range(-PILE_RADIUS, PILE_RADIUS + 1):
+            low, high = _rows_near(starts, ends, starts[row] + shift, ends[row], PILE_RADIUS)
+            for near in range(low, high):
+                if ends[near] - ends[row] != shift:
+                    totals[index] += reads[near]
+    return totals
+
+
+@njit(cache=True)
+def _neighbours_median(
+    starts: NDArray, ends: NDArray, outer_ends: NDArray, counts: NDArray, rows: NDArray
+) -> NDArray:
+    """The median reads of the variants nearest to each of `rows`, or 0 if it has none near.
+
+    Distance is summed over the four ends.
+    """
+    medians = np.zeros(len(rows), np.int64)
+    distances, reads = np.empty(COPY_NEIGHBOURS, np.int64), np.empty(COPY_NEIGHBOURS, np.int64)
+    for index, row in enumerate(rows):
+        distances[:], reads[:] = COPY_RADIUS + 1, 0
+        worst = 0
+        for step in range(2 * COPY_RADIUS + 1):
+            shift = (step + 1) // 2 * (1 if step % 2 else -1)
+            radius = distances[worst] - 1 - abs(shift)
+            if radius < 0:
+                break
+            low, high = _rows_near(starts, ends, starts[row] + shift, ends[row], radius)
+            for near in range(low, high):
+                distance = abs(shift) + abs(ends[near] - ends[row])
+                distance += abs(outer_ends[near, 0] - outer_ends[row, 0])
+                distance += abs(outer_ends[near, 1] - outer_ends[row, 1])
+                if 0 < distance < distances[worst]:
+                    distances[worst], reads[worst] = distance, counts[near]
+                    worst = distances.argmax()
+        medians[index] = _lower_median_with_a_single(reads)
+    return medians
+
+
+@njit(cache=True, inline="always")
+def _lower_median_with_a_single(reads: NDArray) -> int:
+    """Zeros are empty slots. One lone read joins in, so two jackpots cannot vouch for each other."""
+    found = np.count_nonzero(reads)
+    median = min(found, 1)
+    for value in reads:
+        smaller = 0
+        for other in reads:
+            smaller += 0 < other < value
+        if smaller < found // 2:
+            median = max(median, value)
+    return median

@@ -1,0 +1,103 @@
+"""The one path from any read files to duplexes."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+import numpy as np
+
+from iris_rna.errors import IrisError
+from iris_rna.io.read_files import open_reads
+from iris_rna.io.text import FilePath, require_content
+from iris_rna.progress import Progress, silent
+from iris_rna.reads.candidates import Candidates, collect
+from iris_rna.reads.fates import Fate
+from iris_rna.reads.library import Library
+from iris_rna.reads.reference import Reference
+from iris_rna.reads.repeats import count_reads_once
+from iris_rna.reads.rules import ReadRules
+from iris_rna.reads.thinning import describe_piles, set_piles_aside, sort_duplexes
+from iris_rna.rna import Rna
+
+DEFAULT_RULES = ReadRules()
+
+
+def read_duplexes(
+    reads: FilePath | Sequence[FilePath],
+    reference: FilePath | Rna | Sequence[Rna] | None = None,
+    *,
+    annotation: FilePath | None = None,
+    rules: ReadRules = DEFAULT_RULES,
+    rnas: Sequence[str] = (),
+    rename: Mapping[str, str] | None = None,
+    progress: Progress = silent,
+) -> Library:
+    """Pool files of reads, in any supported format, into each RNA's duplexes.
+
+    With an `annotation` (GTF or BED) the RNAs are its genes, and `rnas` may hold gene names,
+    gene ids or transcript ids. `rename` maps sequence names in the files to the reference's.
+    """
+    paths = _checked_paths([reads] if isinstance(reads, str | PathLike) else reads)
+    if annotation is not None:
+        progress(f"Reading {Path(annotation).name}", 0.0)
+    known = Reference(
+        reference, annotation, [rnas] if isinstance(rnas, str) else rnas, rename or {}
+    )
+    steps = _SharedProgress(paths, progress)
+    files = [open_reads(path, rules.splitting, steps.of(path)) for path in paths]
+    known.take_contigs_from([file.contigs for file in files])
+
+    tally = np.zeros((len(known.transcripts.names) + 1, len(Fate)), np.int64)
+    notes: list[str] = []
+    parts = []
+    for number, file in enumerate(files):
+        parts.append(collect(file, known, rules, tally, notes, steps.of(file.path)))
+        parts[-1].records["file"] = number
+    candidates = Candidates.concatenate(parts)
+    if not rules.every_record:
+        notes += count_reads_once(candidates, files)
+    sort_duplexes(candidates)
+    piles = {} if rules.keep_piles else set_piles_aside(candidates)
+    piles = {rna: piles[rna] for rna in known.numbers.values() if rna in piles}
+    notes += describe_piles(piles, known.transcripts.names)
+    if trimmed := np.count_nonzero(candidates.trimmed):
+        notes.append(
+            f"Trimmed {trimmed:,} duplexes that pass the end of their "
+            f"{'exon' if annotation else 'RNA'} by at most {known.transcripts.index.overhang} nt."
+        )
+    return Library(known, candidates, tally, piles, _labels(paths), known.notes + notes)
+
+
+def _checked_paths(paths: Sequence[FilePath]) -> list[FilePath]:
+    if not paths:
+        raise IrisError("Give at least one file of reads.")
+    seen = set()
+    for path in paths:
+        require_content(path)
+        if Path(path).resolve() in seen:
+            raise IrisError(f"{path} is given twice. Give each file of reads once.")
+        seen.add(Path(path).resolve())
+    return list(paths)
+
+
+def _labels(paths: Sequence[FilePath]) -> list[str]:
+    """File names, or whole paths where replicates' files are named alike."""
+    names = [Path(path).name for path in paths]
+    return names if len(set(names)) == len(names) else [str(path) for path in paths]
+
+
+class _SharedProgress:
+    """Progress by bytes over all files, although tables are read before alignments."""
+
+    def __init__(self, paths: Sequence[FilePath], progress: Progress) -> None:
+        self.sizes = {path: Path(path).stat().st_size for path in paths}
+        self.shares = dict.fromkeys(paths, 0.0)
+        self.progress = progress
+
+    def of(self, path: FilePath) -> Progress:
+        def report(activity: str, share: float) -> None:
+            self.shares[path] = share
+            done = sum(self.shares[file] * size for file, size in self.sizes.items())
+            self.progress(activity, done / sum(self.sizes.values()))
+
+        return report

@@ -1,0 +1,142 @@
+"""The sequences that reads are placed on, and the RNAs among them."""
+
+from collections.abc import Mapping, Sequence
+from os import PathLike
+from pathlib import Path
+
+from iris_rna.errors import IrisError
+from iris_rna.io.fasta import FastaFile
+from iris_rna.io.names import listing, listing_with_lengths, match_names, suggestion
+from iris_rna.io.text import FilePath
+from iris_rna.reads.transcripts import Transcripts
+from iris_rna.rna import Rna
+
+# Titin's mRNA, the longest that is well known, has 109,000 nt.
+LONGEST_RNA = 150_000
+COMPLEMENT = str.maketrans("ACGURYKMBDHV", "UGCAYRMKVHDB")
+
+
+class _GivenRnas:
+    """RNAs in memory, read like a `FastaFile`."""
+
+    path = "the reference"
+
+    def __init__(self, rnas: Sequence[Rna]) -> None:
+        self.rnas = {rna.name: rna for rna in rnas}
+        if not rnas or len(self.rnas) < len(rnas):
+            raise IrisError("The reference needs at least one RNA, and each a name of its own.")
+        self.lengths = {rna.name: len(rna) for rna in rnas}
+
+    def fetch(self, name: str, start: int, end: int) -> str:
+        return self.rnas[name].sequence[start:end]
+
+
+class Reference:
+    """`contigs` has the length of each sequence, or 0 if no file gives it."""
+
+    def __init__(
+        self,
+        source: FilePath | Rna | Sequence[Rna] | None,
+        annotation: FilePath | None,
+        asked: Sequence[str],
+        rename: Mapping[str, str],
+    ) -> None:
+        self.sequences: FastaFile | _GivenRnas | None = None
+        if isinstance(source, str | PathLike):
+            self.sequences = FastaFile(source)
+        elif source is not None:
+            self.sequences = _GivenRnas([source] if isinstance(source, Rna) else source)
+        self.asked, self.rename = list(dict.fromkeys(asked)), rename
+        self.notes: list[str] = []
+        self.label = str(self.sequences.path if self.sequences else annotation or "the input")
+        self.contigs = self.sequences.lengths if self.sequences else {}
+        if annotation is not None:
+            self._use(self._annotated(annotation))
+        elif self.sequences:
+            self._use(Transcripts.whole_contigs(self.contigs))
+            self._refuse_genome()
+
+    def take_contigs_from(self, files: Sequence[Mapping[str, int]]) -> None:
+        """With no FASTA and no annotation, the RNAs are whatever the reads were mapped to."""
+        if not self.contigs:
+            for contigs in files:
+                for name, length in contigs.items():
+                    name = self.rename.get(name, name)
+                    self.contigs[name] = max(length, self.contigs.get(name, 0))
+            self._use(Transcripts.whole_contigs(self.contigs))
+
+    def match(self, path: FilePath, contigs: Mapping[str, int]) -> dict[str, str]:
+        """Our name for each contig of a file that we have."""
+        renamed = {name: self.rename[name] for name in contigs if name in self.rename}
+        for new in renamed.values():
+            if new not in self.contigs:
+                raise IrisError(
+                    f"--rename names {new}, which is not in {self.label}. "
+                    + suggestion(new, self.contigs)
+                )
+        matches = match_names(
+            {renamed.get(n, n): size for n, size in contigs.items()}, self.contigs
+        )
+        if contigs and not matches:
+            raise IrisError(
+                f"{path} and {self.label} share no sequence name.\n"
+                f"  {path}: {listing_with_lengths(contigs)}\n"
+                f"  {self.label}: {listing_with_lengths(self.contigs)}\n"
+                "Give the reference that it was made with, or pair the names with --rename OLD=NEW."
+            )
+        if guessed := [f"{old} as {new}" for old, new in matches.items() if old != new]:
+            self.notes.append(
+                f"{Path(path).name}: took {listing(guessed)}, the only possible match in "
+                f"{self.label}."
+            )
+        return {n: matches[renamed.get(n, n)] for n in contigs if renamed.get(n, n) in matches}
+
+    def rna(self, number: int) -> Rna:
+        name = self.transcripts.names[number]
+        if self.sequences is None:
+            raise IrisError(f"The sequence of {name} is unknown. Give a FASTA file.")
+        if not self.transcripts.annotated:
+            if isinstance(self.sequences, _GivenRnas):
+                return self.sequences.rnas[name]
+            return Rna(name, self.sequences.fetch(name, 0, self.contigs[name]))
+        locus = self.transcripts.locus(number, self.contig_names)
+        exons = (self.sequences.fetch(locus.contig, *exon) for exon in locus.exons)
+        bases = Rna(name, "".join(exons)).sequence
+        return Rna(name, bases if locus.strand == "+" else bases.translate(COMPLEMENT)[::-1], locus)
+
+    def _use(self, transcripts: Transcripts) -> None:
+        self.transcripts, self.contig_names = transcripts, list(self.contigs)
+        self.numbers = {name: number for number, name in enumerate(transcripts.names)}
+        for name in self.asked:
+            if name not in self.numbers:
+                raise IrisError(f"{self.label} has no RNA {name}. {suggestion(name, self.numbers)}")
+        if self.asked:
+            self.numbers = dict(
+                sorted(((n, self.numbers[n]) for n in self.asked), key=lambda x: x[1])
+            )
+
+    def _annotated(self, path: FilePath) -> Transcripts:
+        from iris_rna.io.annotation import read_annotation
+        from iris_rna.reads.genes import choose_transcripts
+
+        isoforms = read_annotation(path)
+        contigs = dict.fromkeys(isoforms["contig"].unique(maintain_order=True), 0)
+        if self.sequences is None:
+            self.contigs = {self.rename.get(name, name): 0 for name in contigs}
+        matches = self.match(path, contigs)
+        if missing := [name for name in contigs if name not in matches]:
+            self.notes.append(
+                f"{Path(path).name}: left out the genes on {listing(missing)}, "
+                f"which {self.label} lacks."
+            )
+        renamed = isoforms["contig"].replace_strict(matches, default=None)
+        isoforms = isoforms.with_columns(renamed).drop_nulls("contig")
+        return choose_transcripts(path, isoforms, self.contigs, self.asked)
+
+    def _refuse_genome(self) -> None:
+        for name in self.numbers:
+            if self.contigs[name] > LONGEST_RNA:
+                raise IrisError(
+                    f"{self.label} looks like a genome: {name} has {self.contigs[name]:,} nt. "
+                    "Add --annotation with its genes (GTF or BED)."
+                )

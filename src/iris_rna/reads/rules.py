@@ -1,0 +1,47 @@
+"""Which reads count as duplexes."""
+
+from dataclasses import dataclass
+from typing import Literal, get_args
+
+from iris_rna.errors import IrisError
+from iris_rna.io.pieces import LARGEST_POSITION, Splitting
+
+Strand = Literal["auto", "sense", "antisense", "both"]
+# Reverse transcriptase skips a base or two at a psoralen adduct.
+LONGEST_ADDUCT = 2
+
+
+@dataclass(frozen=True)
+class ReadRules:
+    """The limits are inclusive.
+
+    `strand` is the one that reads lie on, relative to the RNA. `keep_piles` keeps PCR copies
+    and piles on one breakpoint. `every_record` judges each record alone, as the paper does:
+    by its single N, whatever its flags and its read's other records.
+    """
+
+    min_arm: int = 15
+    min_gap: int = 3
+    strand: Strand = "auto"
+    keep_piles: bool = False
+    every_record: bool = False
+
+    def __post_init__(self) -> None:
+        if not 1 <= self.min_arm <= LARGEST_POSITION:
+            raise IrisError(f"--min-arm must be a length of 1 or more, not {self.min_arm}.")
+        if not 0 <= self.min_gap <= LARGEST_POSITION:
+            raise IrisError(f"--min-gap must be a length of 0 or more, not {self.min_gap}.")
+        if self.strand not in get_args(Strand):
+            raise IrisError(f"--strand must be one of {', '.join(get_args(Strand))}.")
+
+    @classmethod
+    def paper(cls) -> "ReadRules":
+        """The selection of the IRIS paper: exactly one N, and both arms over 15 nt."""
+        return cls(min_arm=16, min_gap=0, strand="both", keep_piles=True, every_record=True)
+
+    @property
+    def splitting(self) -> Splitting:
+        if self.every_record:
+            return Splitting(0, LARGEST_POSITION, join_chimeras=False)
+        shortest = LONGEST_ADDUCT + 1
+        return Splitting(min(int(self.min_gap), shortest), shortest, join_chimeras=True)

@@ -1,0 +1,59 @@
+"""Which strand a library lies on, judged by its otherwise usable duplexes."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from iris_rna.io.pieces import ReadFile
+from iris_rna.reads.fates import Fate
+from iris_rna.reads.reference import LONGEST_RNA, Reference
+from iris_rna.reads.rules import Strand
+
+if TYPE_CHECKING:
+    from iris_rna.reads.candidates import Candidates
+
+PLAIN_MAJORITY = 0.8
+FEWEST_READS = 5
+
+
+def keep_library_strand(
+    candidates: "Candidates",
+    file: ReadFile,
+    reached: dict[str, int],
+    matches: dict[str, str],
+    reference: Reference,
+    strand: Strand,
+) -> list[str]:
+    """Drop the duplexes on the other strand, and return notes on what was decided."""
+    notes, label = [], Path(file.path).name
+    if reference.sequences is None and not reference.transcripts.annotated:
+        long = {matches[n] for n, end in reached.items() if max(end, file.contigs[n]) > LONGEST_RNA}
+        on_genome = np.array([name in long for name in reference.contigs])[candidates.rnas]
+        if on_genome.any() or (long and not len(candidates.rnas)):
+            candidates.senses[on_genome] = 0
+            notes.append(
+                f"{label} is mapped to a genome. Without --annotation (GTF or BED), positions "
+                "stay on the chromosomes, both strands are kept, and introns pass for duplexes."
+            )
+    along, against = np.zeros((2, len(candidates.records)), bool)
+    along[candidates.owners[candidates.senses > 0]] = True
+    against[candidates.owners[candidates.senses < 0]] = True
+    counts = candidates.records["count"]
+    sense, antisense = counts[along & ~against].sum(), counts[against & ~along].sum()
+    if strand == "auto" and antisense >= FEWEST_READS:
+        share = antisense / (sense + antisense)
+        found = f"{label}: {share:.0%} of {sense + antisense:,} usable reads are antisense"
+        if share >= PLAIN_MAJORITY:
+            strand = "antisense"
+            notes.append(f"{found}, so it is read as an antisense library (--strand overrides).")
+        elif share > 1 - PLAIN_MAJORITY:
+            notes.append(
+                f"{found}. Only the sense reads are used; for an unstranded library, "
+                "add --strand both."
+            )
+    wrong = candidates.senses > 0 if strand == "antisense" else candidates.senses < 0
+    if strand == "both":
+        wrong &= along[candidates.owners]  # Genes on both strands: the read counts on one.
+    candidates.drop(wrong, Fate.WRONG_STRAND)
+    return notes

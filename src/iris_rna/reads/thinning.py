@@ -1,0 +1,102 @@
+"""Applying the rules on piles and PCR copies to a library's duplexes."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.duplexes import Extent, Pile
+from iris_rna.io.names import listing
+from iris_rna.reads.candidates import Candidates
+from iris_rna.reads.fates import Fate
+from iris_rna.reads.piles import PILE_MARGIN, Variants, thin
+from iris_rna.reads.transcripts import places
+from iris_rna.rna import Span
+
+MOST_PILES_LISTED = 50
+
+
+def sort_duplexes(candidates: Candidates) -> None:
+    """Order by RNA, breakpoint, outer ends and file, so that the input's order leaves no trace."""
+    arms, owners = candidates.arms, candidates.owners
+    records = candidates.records
+    columns = [candidates.rnas, *(arms[:, end] for end in (1, 2, 0, 3))]
+    columns += [records["kind"][owners], records["file"][owners]]
+    # Sorting a few packed words is several times faster than sorting by each column.
+    words, free_bits = [np.zeros(len(arms), np.int64)], 63
+    for column in columns:
+        bits = int(column.max(initial=0)).bit_length()
+        if bits > free_bits:
+            words, free_bits = [*words, np.zeros(len(arms), np.int64)], 63
+        words[-1] <<= bits
+        words[-1] |= column
+        free_bits -= bits
+    candidates.keep(np.lexsort(words[::-1]) if len(words) > 1 else np.argsort(words[0]))
+
+
+def set_piles_aside(candidates: Candidates) -> dict[int, tuple[Pile, ...]]:
+    """Drop surplus reads from sorted duplexes. Returns each RNA's piles, largest first."""
+    kinds = candidates.records["kind"][candidates.owners]
+    fates = np.full(len(kinds), Fate.USED, np.uint8)
+    for extent in Extent:
+        rows = np.flatnonzero(kinds == extent)
+        if len(rows):
+            fates[rows] = _fates(candidates, rows, extent)
+    surplus = fates != Fate.USED
+    piles = _list_piles(candidates.rnas[surplus], candidates.arms[surplus])
+    candidates.drop(fates == Fate.PILE, Fate.PILE)
+    candidates.drop(fates[fates != Fate.PILE] == Fate.PCR_COPY, Fate.PCR_COPY)
+    return piles
+
+
+def _run_starts(*columns: NDArray) -> NDArray[np.intp]:
+    """Where each run of equal rows starts."""
+    changed = np.zeros(len(columns[0]), bool)
+    changed[:1] = True
+    for column in columns:
+        changed[1:] |= column[1:] != column[:-1]
+    return np.flatnonzero(changed)
+
+
+def _fates(candidates: Candidates, rows: NDArray[np.intp], extent: Extent) -> NDArray[np.uint8]:
+    rnas, arms = candidates.rnas[rows], candidates.arms[rows]
+    first = _run_starts(rnas, *arms.T)
+    counts, rnas, arms = np.diff(first, append=len(rows)), rnas[first], arms[first]
+    variants = Variants(
+        places(rnas, arms[:, 1]), arms[:, 2].astype(np.int64), arms[:, ::3].astype(np.int64)
+    )
+    kept, piled = thin(variants, counts, extent)
+    fates = np.full(len(rows), Fate.USED, np.uint8)
+    # Which copies stay matters to reads with further duplexes; their names decide, not their order.
+    reduced = np.flatnonzero(kept < counts)
+    variant = np.repeat(reduced, counts[reduced])
+    copies = np.flatnonzero(np.repeat(kept < counts, counts))
+    names = candidates.records["name"][candidates.owners[rows[copies]]]
+    surplus = copies - first[variant] >= kept[variant]
+    fates[copies[np.lexsort((names, variant))][surplus]] = np.where(
+        piled[variant[surplus]], Fate.PILE, Fate.PCR_COPY
+    )
+    return fates
+
+
+def _list_piles(rnas: NDArray, arms: NDArray) -> dict[int, tuple[Pile, ...]]:
+    first = _run_starts(rnas, arms[:, 1], arms[:, 2])
+    reads = np.diff(first, append=len(rnas))
+    large = np.flatnonzero(reads >= PILE_MARGIN - 1)
+    piles: dict[int, tuple[Pile, ...]] = {}
+    for pile in large[np.argsort(-reads[large], kind="stable")]:
+        rna = int(rnas[first[pile]])
+        if len(listed := piles.get(rna, ())) < MOST_PILES_LISTED:
+            piles[rna] = (*listed, Pile(Span(*arms[first[pile], 1:3]), int(reads[pile])))
+    return piles
+
+
+def describe_piles(piles: dict[int, tuple[Pile, ...]], names: Sequence[str]) -> list[str]:
+    found = [(pile, names[rna]) for rna, listed in piles.items() for pile in listed]
+    found.sort(key=lambda entry: -entry[0].reads)
+    entries = [f"{name} {pile.gap} ({pile.reads:,} reads)" for pile, name in found]
+    note = (
+        "Set aside piles on one exact breakpoint (deletions, unannotated splicing or PCR copies), "
+        f"with gaps at {listing(entries)}. --keep-piles keeps them."
+    )
+    return [note] if entries else []
