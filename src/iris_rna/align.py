@@ -4,7 +4,8 @@ import math
 import os
 import shutil
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing, suppress
 from os import PathLike
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -14,10 +15,10 @@ import pysam
 from iris_rna.errors import FormatError, IrisError
 from iris_rna.io.atomic import PARTIAL_PREFIX, replacing
 from iris_rna.io.fasta import FastaFile
-from iris_rna.io.fastq import copy_fastq
+from iris_rna.io.fastq import fastq_chunks
 from iris_rna.io.htslib import quiet_htslib
 from iris_rna.io.text import FilePath, require_content
-from iris_rna.progress import Progress, silent
+from iris_rna.progress import Progress, part_of, silent
 
 # The IRIS paper's: gaps cost the same whatever their motif, and need few bases on each side.
 PAPER_SETTINGS = (
@@ -54,7 +55,9 @@ def align(
     if not files or (threads is not None and threads < 1):
         raise IrisError("Give at least one FASTQ file, and at least one thread.")
     for file in files:
-        require_content(file)
+        # A file of the wrong kind is refused before the index is built.
+        with closing(fastq_chunks(file)) as chunks:
+            next(chunks)
     target = Path(output)
     if target.exists() and not _is_ours(target):
         raise IrisError(f"{output} exists, and `iris align` did not write it. Choose another -o.")
@@ -66,19 +69,15 @@ def align(
         TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=target.parent) as scratch,
     ):
         folder = Path(scratch)
-        # STAR sees only these checked copies, whatever the users' files are called or hold.
-        with (folder / "reads.fastq").open("wb") as reads:
-            for file in files:
-                progress(f"Checking {Path(file).name}", 0.0)
-                copy_fastq(file, reads)
+        # STAR sees only checked copies, whatever the users' files are called or hold.
         _copy_as_dna(fasta, folder / "reference.fa")
         (folder / "index").mkdir()
-        progress("Indexing the reference", 0.1)
+        progress("Indexing the reference", 0.0)
         indexing = "--runMode genomeGenerate --genomeDir index --genomeFastaFiles reference.fa"
         _run([*star, *indexing.split(), *index_settings(list(fasta.lengths.values()))], folder)
-        progress("Mapping with STAR", 0.2)
         mapping = f"{PAPER_SETTINGS} {CHIMERIC_SETTINGS} {OUTPUT_SETTINGS}".split()
-        _run([*star, "--genomeDir", "index", "--readFilesIn", "reads.fastq", *mapping], folder)
+        inputs = ["--genomeDir", "index", "--readFilesIn", "/dev/stdin"]
+        _run([*star, *inputs, *mapping], folder, _pooled(files, progress))
         (folder / f"{RUN_NAME}Aligned.out.bam").replace(partial)
 
 
@@ -123,8 +122,31 @@ def _copy_as_dna(fasta: FastaFile, path: Path) -> None:
                 copy.write(bases.upper().replace("U", "T") + "\n")
 
 
-def _run(command: list[str], folder: Path) -> None:
-    result = subprocess.run(command, cwd=folder, capture_output=True, text=True, errors="replace")
-    if result.returncode:
-        said = " ".join(result.stderr.split())[:600] or "It may have run out of memory."
-        raise IrisError(f"STAR failed (status {result.returncode}). {said}")
+def _pooled(files: Sequence[FilePath], progress: Progress) -> Iterator[bytes]:
+    for number, file in enumerate(files):
+        report = part_of(progress, number / len(files), (number + 1) / len(files))
+        for chunk, share in fastq_chunks(file):
+            yield chunk
+            report(f"Mapping {Path(file).name}", share)
+
+
+def _run(command: list[str], folder: Path, reads: Iterable[bytes] = ()) -> None:
+    log = folder / "errors.txt"
+    with log.open("wb") as errors:
+        star = subprocess.Popen(
+            command, cwd=folder, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, stderr=errors
+        )
+    assert star.stdin is not None
+    try:
+        # If STAR stops reading, its status and its message say why.
+        with suppress(BrokenPipeError), star.stdin:
+            star.stdin.writelines(reads)
+        star.wait()
+    finally:
+        star.kill()
+        star.wait()
+    if star.returncode:
+        said = " ".join(log.read_text(errors="replace").split())[:600]
+        raise IrisError(
+            f"STAR failed (status {star.returncode}). {said or 'It may have run out of memory.'}"
+        )

@@ -77,10 +77,14 @@ def _batches(
 
 
 def _in_fragment_sense(records: Records) -> Records:
-    """A second mate is read from the other strand of its fragment."""
+    """A second mate is read from the other end and strand of its fragment."""
     second = records.flags & (PAIRED | SECOND_MATE) == PAIRED | SECOND_MATE
     if second.any():
-        records.pieces[np.repeat(second, np.diff(records.first)), STRAND] *= -1
+        sizes = np.diff(records.first)
+        rows = np.flatnonzero(np.repeat(second, sizes))
+        mirrors = np.repeat(records.first[:-1] + records.first[1:] - 1, sizes)[rows] - rows
+        records.pieces[rows] = records.pieces[mirrors]
+        records.pieces[rows, STRAND] *= -1
     return records
 
 

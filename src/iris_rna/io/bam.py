@@ -113,7 +113,7 @@ def read_blocks(path: FilePath) -> Iterator[tuple[Block, float]]:
 def _unsigned(data: NDArray[np.uint8], at: int, size: int) -> int:
     value = 0
     for byte in range(size):
-        value |= np.int64(data[at + byte]) << 8 * byte
+        value |= data[at + byte] << 8 * byte
     return value
 
 
@@ -132,7 +132,7 @@ def _scan(data: NDArray[np.uint8], contig_count: int) -> tuple:
         if end > len(data):
             break
         count, bases = _unsigned(data, at + OPERATIONS_AT, 2), _unsigned(data, at + BASES_AT, 4)
-        cigar_at = at + NAME_AT + np.int64(data[at + NAME_SIZE_AT])
+        cigar_at = at + NAME_AT + _unsigned(data, at + NAME_SIZE_AT, 1)
         tags_at = cigar_at + 4 * count + (bases + 1) // 2 + bases
         contig = np.int32(_unsigned(data, at + CONTIG_AT, 4))
         if tags_at > end or contig >= contig_count:

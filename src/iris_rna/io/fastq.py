@@ -1,6 +1,6 @@
 """FASTQ files, checked on their way to the aligner."""
 
-from typing import IO
+from collections.abc import Generator
 
 from iris_rna.errors import FormatError
 from iris_rna.io.text import FilePath, text_chunks
@@ -9,11 +9,11 @@ LINES_PER_READ = 4
 AS_DNA = str.maketrans("acgtunU.", "ACGTTNTN")
 
 
-def copy_fastq(path: FilePath, output: IO[bytes]) -> None:
-    """Append the reads as plain four-line records, in upper case with T for U."""
+def fastq_chunks(path: FilePath) -> Generator[tuple[bytes, float], None, None]:
+    """Plain four-line records, in upper case with T for U, and the share of the file read."""
     pending: list[str] = []
     reads = began = 0
-    for first, chunk, _ in text_chunks(path):
+    for first, chunk, share in text_chunks(path):
         records = []
         for number, line in enumerate(chunk.split("\n"), first):
             line = line.rstrip()
@@ -32,8 +32,9 @@ def copy_fastq(path: FilePath, output: IO[bytes]) -> None:
                 # Trimmers leave empty reads, which STAR refuses.
                 records.append(f"{name}\n{bases.translate(AS_DNA) or 'N'}\n+\n{qualities or '!'}\n")
                 pending = []
-        output.write("".join(records).encode())
         reads += len(records)
+        if records:
+            yield "".join(records).encode(), share
     if pending:
         raise FormatError(path, "the last read is incomplete. Is the file truncated?", began)
     if not reads:

@@ -82,9 +82,10 @@ def _sam_records(
             record = pysam.AlignedSegment.fromstring(line.encode(), header)  # type: ignore[arg-type]
         except ValueError as error:
             raise FormatError(path, _why_not_sam(line), number) from error
-        if record.reference_id < 0 and (contig := line.split("\t", 3)[2]) != "*":
-            if header.get_tid(contig) < 0:
-                raise FormatError(path, f"{contig} is in no @SQ line of the header.", number)
+        # htslib takes a record on an unknown contig for an unmapped one.
+        contig = line.split("\t", 3)[2] if record.reference_id < 0 else "*"
+        if contig != "*" and header.get_tid(contig) < 0:
+            raise FormatError(path, f"{contig} is in no @SQ line of the header.", number)
         yield record
 
 

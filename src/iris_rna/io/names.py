@@ -4,8 +4,12 @@ import re
 from collections.abc import Collection, Iterable, Mapping
 from difflib import get_close_matches
 from itertools import islice
+from typing import TypeVar
 
+Key = TypeVar("Key")
 NAMES_SHOWN = 6
+ACCESSION = re.compile(r"[A-Z]{1,6}_?\d{5,}")
+CHROMOSOME = re.compile(r"(chr)?(\d{1,2}|[XY]|MT?)", re.IGNORECASE)
 
 
 def plain_name(name: str) -> str:
@@ -33,22 +37,39 @@ def match_names(theirs: Mapping[str, int], ours: Mapping[str, int]) -> dict[str,
         for plain, group in by_plain_name(name for name in theirs if name not in matches).items():
             if len(group) == 1 and len(our_groups.get(plain, ())) == 1:
                 matches[group[0]] = our_groups[plain][0]
-    if matches:
+    matches = matches or _by_accession(theirs, ours)
+    if matches or all(any(map(CHROMOSOME.fullmatch, names)) for names in (theirs, ours)):
         return matches
     if len(theirs) == len(ours) == 1:
         return {next(iter(theirs)): next(iter(ours))}
-    their_sole, our_sole = _sole_name_by_length(theirs), _sole_name_by_length(ours)
+    their_sole, our_sole = (
+        _sole_names((length, name) for name, length in side.items() if length)
+        for side in (theirs, ours)
+    )
     shared = their_sole.keys() & our_sole.keys()
     if len(shared) == min(len(theirs), len(ours)):
         return {their_sole[length]: our_sole[length] for length in sorted(shared)}
     return {}
 
 
-def _sole_name_by_length(lengths: Mapping[str, int]) -> dict[int, str]:
-    groups: dict[int, list[str]] = {}
-    for name, length in lengths.items():
-        groups.setdefault(length, []).append(name)
-    return {length: names[0] for length, names in groups.items() if length and len(names) == 1}
+def _by_accession(theirs: Collection[str], ours: Collection[str]) -> dict[str, str]:
+    """Pairs of names that are alone in holding an accession, as NR_003286.4 and x_NR003286-2_y."""
+    their_sole, our_sole = (
+        _sole_names(
+            (plain_name(found), name) for name in names for found in ACCESSION.findall(name)
+        )
+        for names in (theirs, ours)
+    )
+    pairs = {their_sole[key]: our_sole[key] for key in sorted(their_sole.keys() & our_sole.keys())}
+    return pairs if len(set(pairs.values())) == len(pairs) else {}
+
+
+def _sole_names(keyed_names: Iterable[tuple[Key, str]]) -> dict[Key, str]:
+    """The name with each key, for the keys that only one name has."""
+    groups: dict[Key, set[str]] = {}
+    for key, name in keyed_names:
+        groups.setdefault(key, set()).add(name)
+    return {key: names.pop() for key, names in groups.items() if len(names) == 1}
 
 
 def listing(items: Collection[str]) -> str:

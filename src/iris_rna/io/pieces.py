@@ -22,7 +22,9 @@ BRIDGED = 1 << 16  # A piece runs across a gap too short to split it.
 CHIMERIC = 1 << 17  # Other records may describe the same read.
 ABSORBED = 1 << 18  # Its pieces were joined to another record of the read.
 GROUP = 1 << 19  # It stands for reads that another program grouped.
-EXTENT_SHIFT = 20
+UNORDERED = 1 << 20  # The order of its pieces in the read is unknown.
+SCREENED = 1 << 21  # IRIS wrote it, having looked for piles while that order was known.
+EXTENT_SHIFT = 22
 
 # The kind of file that holds some of the reads of a BAM from the same run.
 JUNCTIONS = "a STAR junction file"

@@ -111,11 +111,14 @@ class ReactivityFile:
             tracks.setdefault(fields[0], array("d")).extend(run)
         for name, flat in tracks.items():
             runs = np.reshape(flat, (-1, 4))
+            self._lengths[name] = int(runs[:, 1].max())
+            # An empty run stands first, so that every position has a run at or before it.
+            runs = np.vstack([np.zeros(4), runs[~np.isnan(runs[:, 2])]])
             runs = runs[np.argsort(runs[:, 0], kind="stable")]
             if len(overlaps := runs[1:][runs[1:, 0] < runs[:-1, 1]]):
                 cause = "this row overlaps another. Give one track, of one strand."
                 raise FormatError(self.path, cause, int(overlaps[0, 3]))
-            self._tracks[name], self._lengths[name] = runs, int(runs[-1, 1])
+            self._tracks[name] = runs
 
     def _parse_positions(self, lines: Lines, width: int) -> None:
         for count, (number, line) in enumerate(lines, 1):
@@ -176,7 +179,7 @@ class ReactivityFile:
         starts, ends, values, _ = self._tracks[name].T
         positions = np.arange(span.start, span.end)
         runs = np.searchsorted(starts, positions, "right") - 1
-        return np.where((runs >= 0) & (positions < ends[runs]), values[runs], np.nan)
+        return np.where(positions < ends[runs], values[runs], np.nan)
 
     def _positioned(self, rna: Rna) -> Values:
         last = max(self._by_position)

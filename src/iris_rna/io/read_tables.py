@@ -19,6 +19,8 @@ from iris_rna.io.pieces import (
     GROUP,
     JUNCTIONS,
     REVERSE,
+    SCREENED,
+    UNORDERED,
     ReadFile,
     Records,
     Sample,
@@ -40,7 +42,8 @@ from iris_rna.progress import Progress
 
 STRANDS = {"+": 1, "-": -1}
 STRANDS_OR_NONE = STRANDS | {".": 0, "*": 0, "": 0}
-# CRSSANT names a duplex group gene,gene,number,coverage.
+POINTS = CHIMERIC | UNORDERED
+# CRSSANT names a duplex group gene,gene,number,coverage, and counts its positions from 1.
 CRSSANT_NAME = r"^[^,]+,[^,]+,\d+,[\d.eE+-]+$"
 
 
@@ -112,31 +115,32 @@ class _Parser:
         arms = []
         for column, strand in ((0, 8), (3, 9)):
             starts, ends = rows.integers(column + 1, "a start"), rows.integers(column + 2, "an end")
-            rows.expect(ends + grouped > starts, column + 2, "an end beyond the arm's start")
+            rows.expect(ends > starts, column + 2, "an end beyond the arm's start")
             strands = rows.coded(strand, "a strand (+, - or .)", STRANDS_OR_NONE).to_numpy()
-            starts_from_0 = np.maximum(starts.to_numpy() - from_crssant, 0)
-            arms.append((self.contig(rows, column), starts_from_0, ends.to_numpy(), strands))
+            shift = (grouped & (starts > 0)).cast(pl.Int64)
+            span = (starts - shift).to_numpy(), (ends - shift).to_numpy()
+            arms.append((self.contig(rows, column), *span, strands))
         our_flags = {
-            name + suffix: extent_flag(extent) | flag
+            name + suffix: extent_flag(extent) | SCREENED | flag
             for extent, name in ROW_NAMES.items()
             for suffix, flag in (("", 0), (GROUP_SUFFIX, GROUP))
         }
         flags = names.replace_strict(our_flags, default=0, return_dtype=pl.Int32).to_numpy()
         names = names.replace(list(our_flags), "")
-        return _two_arms(arms, names, flags | from_crssant * GROUP, counts)
+        return _two_arms(arms, names, flags | from_crssant * GROUP | UNORDERED, counts)
 
     def pairs(self, rows: Rows) -> Records:
         arms = [
             self._points(rows, contig, rows.coded(strand, "a strand", STRANDS_OR_NONE).to_numpy())
             for contig, strand in ((1, 5), (3, 6))
         ]
-        return _two_arms(arms, rows.optional(0), CHIMERIC | extent_flag(Extent.LEFTMOST_BASES))
+        return _two_arms(arms, rows.optional(0), POINTS | extent_flag(Extent.LEFTMOST_BASES))
 
     def juicer(self, rows: Rows) -> Records:
         # Its strand columns orient a Hi-C junction, and say nothing of the RNA's strand.
         arms = [self._points(rows, contig, 0) for contig in (2, 6)]
         rows.text(8, "a fragment number")
-        return _two_arms(arms, rows.optional(0), CHIMERIC | extent_flag(Extent.JUNCTION_SIDES))
+        return _two_arms(arms, rows.optional(0), POINTS | extent_flag(Extent.JUNCTION_SIDES))
 
     def _points(self, rows: Rows, column: int, strands: ArrayLike) -> tuple[ArrayLike, ...]:
         positions = rows.integers(column + 1, "a position", 1).to_numpy()

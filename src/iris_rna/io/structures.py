@@ -186,7 +186,7 @@ def _from_base_rows(
 
 
 def _pair_list(path: FilePath, lines: Lines) -> KnownStructure:
-    pairs = set()
+    pairs: set[tuple[int, int]] = set()
     for number, line in lines:
         fields = split_fields(line)
         if not pairs and is_heading(fields):

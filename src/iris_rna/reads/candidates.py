@@ -31,7 +31,8 @@ MOST_OUTSIDE = 0.25
 class Candidates:
     """Records with usable duplexes, and chimeric records, which may repeat a read.
 
-    Duplex `i` has `arms[i]` on `rnas[i]`, and comes from `records[owners[i]]`.
+    Duplex `i` has `arms[i]` on `rnas[i]`, and comes from `records[owners[i]]`. A read that was
+    ligated backward is `no_deletion`: its inner ends are the read's own ends, not a breakpoint.
     """
 
     records: NDArray[np.void]
@@ -40,6 +41,7 @@ class Candidates:
     arms: NDArray[np.int32]
     senses: NDArray[np.int8]
     trimmed: NDArray[np.bool_]
+    no_deletion: NDArray[np.bool_]
 
     @staticmethod
     def concatenate(parts: Sequence["Candidates"]) -> "Candidates":
@@ -90,7 +92,7 @@ def collect(
     own_fates = np.zeros(len(Fate), np.int64)
     parts = []
     for records, share in file.batches:
-        verdicts = judge.judge(records, contig_numbers, reference.transcripts, rules)
+        verdicts = judge.judge(records, contig_numbers, reference, rules)
         waiting = (verdicts.fates == Fate.USED) | (records.flags & piece.CHIMERIC != 0)
         add_fates(tally, verdicts.rnas, verdicts.fates, records.counts * ~waiting)
         own_fates += np.bincount(verdicts.fates, minlength=len(Fate))
@@ -114,6 +116,8 @@ def _candidates(records: Records, verdicts: judge.Verdicts, kept: NDArray[np.boo
     table["rna"], table["fate"] = verdicts.rnas[rows], verdicts.fates[rows]
     table["kind"] = (flags >> piece.EXTENT_SHIFT) + GROUPED * (flags & piece.GROUP != 0)
     duplexes = verdicts.duplexes
+    own_flags = records.flags[duplexes[:, judge.RECORD]]
+    backward = (duplexes[:, judge.BACKWARD] != 0) & (own_flags & piece.UNORDERED == 0)
     return Candidates(
         table,
         (np.cumsum(kept, dtype=np.int32) - 1)[duplexes[:, judge.RECORD]],
@@ -121,6 +125,7 @@ def _candidates(records: Records, verdicts: judge.Verdicts, kept: NDArray[np.boo
         duplexes[:, judge.START_5 : judge.END_3 + 1].copy(),
         duplexes[:, judge.SENSE].astype(np.int8),
         duplexes[:, judge.TRIMMED].astype(bool),
+        backward | (own_flags & piece.SCREENED != 0),
     )
 
 

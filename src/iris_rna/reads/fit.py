@@ -36,7 +36,10 @@ def check_fit(
     for name in filter(matches.__contains__, with_reads):
         theirs, ours = file.contigs[name], reference.contigs[matches[name]]
         if theirs and theirs != ours:
-            both = f"{name} has {theirs:,} nt, but {matches[name]} has {ours:,} nt in {reference.label}"
+            both = (
+                f"{name} has {theirs:,} nt, "
+                f"but {matches[name]} has {ours:,} nt in {reference.label}"
+            )
             confirmed = len(fits[name]) >= FEWEST_SAMPLES and _share(fits[name]) >= 0.9
             if abs(theirs - ours) > max(1, confirmed * STRAIN_LENGTH_SHARE * theirs):
                 raise IrisError(f"{file.path}: {both}. {FIX}")

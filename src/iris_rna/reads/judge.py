@@ -10,6 +10,7 @@ from iris_rna.duplexes import Extent
 from iris_rna.io import pieces as piece
 from iris_rna.io.pieces import Records
 from iris_rna.reads.fates import Fate
+from iris_rna.reads.reference import Reference
 from iris_rna.reads.rules import ReadRules
 from iris_rna.reads.transcripts import (
     END,
@@ -19,12 +20,11 @@ from iris_rna.reads.transcripts import (
     RNA_LENGTH,
     RNA_STRAND,
     START,
-    Transcripts,
 )
 
 NOWHERE = -1
 # Columns of a duplex. SENSE is 1 along the RNA, -1 against it, and 0 if the file does not say.
-RECORD, ON_RNA, START_5, END_5, START_3, END_3, SENSE, TRIMMED = range(8)
+RECORD, ON_RNA, START_5, END_5, START_3, END_3, SENSE, TRIMMED, BACKWARD = range(9)
 # Aligners move a splice site by a base or two, and a whole junction further along a repeat.
 SPLICE_SITE_SLACK, JUNCTION_SLIDE = 2, 5
 
@@ -36,7 +36,7 @@ class Verdicts(NamedTuple):
 
 
 def judge(
-    records: Records, contig_numbers: NDArray[np.int64], transcripts: Transcripts, rules: ReadRules
+    records: Records, contig_numbers: NDArray[np.int64], reference: Reference, rules: ReadRules
 ) -> Verdicts:
     """`contig_numbers` has the reference's number for each contig of the file, or NOWHERE."""
     contigs = contig_numbers[records.pieces[:, piece.CONTIG]]
@@ -49,12 +49,14 @@ def judge(
         records.first,
         records.flags >> piece.EXTENT_SHIFT,
         fates,
-        *transcripts.index,
+        *reference.transcripts.index,
         int(rules.min_arm),
         int(rules.min_gap),
     )
-    if not transcripts.annotated:
+    if not reference.transcripts.annotated:
         fates[fates == Fate.OUTSIDE_ANNOTATION] = Fate.OUTSIDE_REFERENCE
+    elif reference.sequences is None:
+        fates[fates == Fate.UNKNOWN_REFERENCE] = Fate.OUTSIDE_ANNOTATION
     return Verdicts(fates, rnas, duplexes)
 
 
@@ -95,7 +97,7 @@ def _judge(
     """Settle `fates` in place. A gap is tried on both strands: the library's is not yet known."""
     homes, spliced = _homes_and_introns(spans, contigs, first, extents, exons, introns, overhang)
     rnas = np.full(len(fates), NOWHERE, np.int32)
-    duplexes = np.empty((2 * len(spans), 8), np.int32)
+    duplexes = np.empty((2 * len(spans), BACKWARD + 1), np.int32)
     found = 0
     for record in range(len(fates)):
         begin, stop = first[record], first[record + 1]
@@ -129,6 +131,7 @@ def _judge(
                     row[START_5], row[END_5] = one[0], one[1]
                     row[START_3], row[END_3] = other[0], other[1]
                     row[TRIMMED] = one[2] or other[2]
+                    row[BACKWARD] = (spans[right, 0] - spans[left, 0]) * strand < 0
                     found += 1
         fates[record] = best
     return rnas, duplexes[:found].copy()
@@ -212,9 +215,8 @@ def _is_intron(introns: NDArray, start: int, end: int) -> bool:
     found = False
     while row >= 0 and introns[row, START] >= start - JUNCTION_SLIDE and not found:
         start_shift, end_shift = start - introns[row, START], end - introns[row, END]
-        found = (
-            start_shift == end_shift or max(abs(start_shift), abs(end_shift)) <= SPLICE_SITE_SLACK
-        )
+        each_site, length = max(abs(start_shift), abs(end_shift)), abs(start_shift - end_shift)
+        found = min(each_site, length) <= SPLICE_SITE_SLACK
         row -= 1
     return found
 
@@ -266,7 +268,8 @@ def _arm(
         if exon == NOWHERE:
             break
         start, end = max(spans[at, 0], exons[exon, START]), min(spans[at, 1], exons[exon, END])
-        cut = end - start < spans[at, 1] - spans[at, 0]
+        slid = spliced[at] or (at > 0 and spliced[at - 1])
+        cut = end - start < spans[at, 1] - spans[at, 0] and not slid
         shift = exons[exon, OFFSET] - exons[exon, START]
         start, end = start + shift, end + shift
         if exons[exon, RNA_STRAND] < 0:

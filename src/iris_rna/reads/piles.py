@@ -16,7 +16,7 @@ from iris_rna.duplexes import Extent
 PILE_RADIUS, PILE_RATIO, PILE_MARGIN = 5, 2, 20
 FEWEST_PILE_VARIANTS = 5
 # PCR copies have COPY_MARGIN more reads than COPY_RATIO times the median nearest duplex.
-COPY_RADIUS, COPY_NEIGHBOURS, COPY_RATIO, COPY_MARGIN = 8, 8, 10, 10
+COPY_RADIUS, COPY_NEIGHBOURS, COPY_RATIO, COPY_MARGIN = 8, 8, 20, 10
 # A library was amplified as a whole if a duplex with no neighbour typically has this many reads.
 LEAST_AMPLIFICATION = 5
 # Less variety than this does not show what is normal for the library.
@@ -36,7 +36,7 @@ class Variants(NamedTuple):
 
 
 def thin(
-    variants: Variants, counts: NDArray[np.int64], extent: Extent
+    variants: Variants, counts: NDArray[np.int64], no_deletion: NDArray[np.bool_], extent: Extent
 ) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
     """How many reads of each variant count, and whether it is part of a pile.
 
@@ -54,11 +54,11 @@ def thin(
                 usual = _neighbours_median(*left, after, suspects)
                 copied = after[suspects] > COPY_MARGIN + COPY_RATIO * np.maximum(usual, 1)
                 after[suspects[copied]] = np.maximum(usual[copied], 1)
-            pile = _piles(left, after, FEWEST_PILE_VARIANTS)
+            pile = _piles(left, after, ~no_deletion[rows], FEWEST_PILE_VARIANTS)
             after[pile] = 0
         else:
             # Points cannot tell a deletion from the copies of a true duplex, so one read stays.
-            pile = _piles(left, after, 1) & comparable
+            pile = _piles(left, after, ~no_deletion[rows], 1) & comparable
             after[pile] = 1
         if (after == before).all():
             return counts, piled
@@ -67,25 +67,30 @@ def thin(
 
 def _amplification(variants: Variants, counts: NDArray[np.int64]) -> int:
     """The typical reads of a duplex with none near it, where chance makes no copies."""
-    if len(counts) < FEWEST_VARIANTS or np.median(counts) < LEAST_AMPLIFICATION:
+    if len(counts) < FEWEST_VARIANTS or _typical(counts) < LEAST_AMPLIFICATION:
         return 1
     sought = np.arange(0, len(counts), len(counts) // LONE_VARIANTS_SOUGHT + 1)
     lone = counts[sought[_neighbours_median(*variants, counts, sought) == 0]]
-    typical = int(np.quantile(lone, 0.5, method="lower")) if len(lone) >= FEWEST_SINGLES else 1
+    typical = _typical(lone) if len(lone) >= FEWEST_SINGLES else 1
     return typical if typical >= LEAST_AMPLIFICATION else 1
 
 
+def _typical(counts: NDArray[np.int64]) -> int:
+    # Above the median, so that a library is amplified also when just half of its reads are.
+    return int(np.quantile(counts, 0.6, method="lower"))
+
+
 def _piles(
-    variants: Variants, counts: NDArray[np.int64], fewest_variants: int
+    variants: Variants, counts: NDArray[np.int64], eligible: NDArray[np.bool_], fewest_variants: int
 ) -> NDArray[np.bool_]:
     starts, ends = variants.gap_starts, variants.gap_ends
     first = np.flatnonzero((np.diff(starts, prepend=-1) != 0) | (np.diff(ends, prepend=-1) != 0))
-    reads, sizes = np.add.reduceat(counts, first), np.diff(first, append=len(counts))
+    reads, sizes = np.add.reduceat(counts * eligible, first), np.add.reduceat(eligible, first)
     suspects = np.flatnonzero((reads >= PILE_MARGIN) & (sizes >= fewest_variants))
-    around = _ragged_reads(starts[first], ends[first], reads, suspects)
+    around = _ragged_reads(starts[first], ends[first], np.add.reduceat(counts, first), suspects)
     piled = np.zeros(len(first), bool)
     piled[suspects] = reads[suspects] >= PILE_MARGIN + PILE_RATIO * around
-    return np.repeat(piled, sizes)
+    return np.repeat(piled, np.diff(first, append=len(counts))) & eligible
 
 
 @njit(cache=True)
@@ -96,8 +101,8 @@ def _rows_near(
     low, high = np.searchsorted(starts, start), np.searchsorted(starts, start + 1)
     same_start = ends[low:high]
     return (
-        low + np.searchsorted(same_start, end - radius),
-        low + np.searchsorted(same_start, end + radius + 1),
+        int(low + np.searchsorted(same_start, end - radius)),
+        int(low + np.searchsorted(same_start, end + radius + 1)),
     )
 
 
@@ -139,15 +144,15 @@ def _neighbours_median(
                 distance += abs(outer_ends[near, 1] - outer_ends[row, 1])
                 if 0 < distance < distances[worst]:
                     distances[worst], reads[worst] = distance, counts[near]
-                    worst = distances.argmax()
+                    worst = int(distances.argmax())
         medians[index] = _lower_median_with_a_single(reads)
     return medians
 
 
 @njit(cache=True, inline="always")
 def _lower_median_with_a_single(reads: NDArray) -> int:
-    """Zeros are empty slots. One lone read joins in, so two jackpots cannot vouch for each other."""
-    found = np.count_nonzero(reads)
+    """Zeros are empty slots. A lone read joins in, so two jackpots cannot vouch for each other."""
+    found = int(np.count_nonzero(reads))
     median = min(found, 1)
     for value in reads:
         smaller = 0

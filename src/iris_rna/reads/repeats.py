@@ -15,7 +15,8 @@ from iris_rna.reads.fates import Fate
 
 def count_reads_once(candidates: Candidates, files: Sequence[ReadFile]) -> list[str]:
     """Keep each read's best record: the one with most duplexes, then the longest arms."""
-    records, notes = candidates.records, []
+    records = candidates.records
+    notes: list[str] = []
     if len(files) == 1 and not files[0].names_identify_reads:
         return notes
     names = records["name"].copy()
@@ -82,4 +83,4 @@ def _share_reads(
         near = np.abs(arms[left] - arms[right]) <= 1
         agree = near[:, ::2].all(axis=1) & (points | near[:, 1::2].all(axis=1))
     agree &= records["rna"][left] == records["rna"][right]
-    return 2 * np.count_nonzero(agree) > len(agree)
+    return bool(2 * agree.sum() > len(agree))

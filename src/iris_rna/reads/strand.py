@@ -43,7 +43,7 @@ def keep_library_strand(
     sense, antisense = counts[along & ~against].sum(), counts[against & ~along].sum()
     if strand == "auto" and antisense >= FEWEST_READS:
         share = antisense / (sense + antisense)
-        found = f"{label}: {share:.0%} of {sense + antisense:,} usable reads are antisense"
+        found = f"{label}: {share:.0%} of {sense + antisense:,} usable records are antisense"
         if share >= PLAIN_MAJORITY:
             strand = "antisense"
             notes.append(f"{found}, so it is read as an antisense library (--strand overrides).")

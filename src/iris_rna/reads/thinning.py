@@ -65,7 +65,9 @@ def _fates(candidates: Candidates, rows: NDArray[np.intp], extent: Extent) -> ND
     variants = Variants(
         places(rnas, arms[:, 1]), arms[:, 2].astype(np.int64), arms[:, ::3].astype(np.int64)
     )
-    kept, piled = thin(variants, counts, extent)
+    kept, piled = thin(
+        variants, counts, np.logical_or.reduceat(candidates.no_deletion[rows], first), extent
+    )
     fates = np.full(len(rows), Fate.USED, np.uint8)
     # Which copies stay matters to reads with further duplexes; their names decide, not their order.
     reduced = np.flatnonzero(kept < counts)
@@ -94,9 +96,13 @@ def _list_piles(rnas: NDArray, arms: NDArray) -> dict[int, tuple[Pile, ...]]:
 def describe_piles(piles: dict[int, tuple[Pile, ...]], names: Sequence[str]) -> list[str]:
     found = [(pile, names[rna]) for rna, listed in piles.items() for pile in listed]
     found.sort(key=lambda entry: -entry[0].reads)
-    entries = [f"{name} {pile.gap} ({pile.reads:,} reads)" for pile, name in found]
+    entries = [
+        f"{pile.gap} ({pile.reads:,} reads)" + (f" of {name}" if len(piles) > 1 else "")
+        for pile, name in found
+    ]
+    where = f"gaps of {found[0][1]}" if len(piles) == 1 else "gaps"
     note = (
         "Set aside piles on one exact breakpoint (deletions, unannotated splicing or PCR copies), "
-        f"with gaps at {listing(entries)}. --keep-piles keeps them."
+        f"with {where} at {listing(entries)}. --keep-piles keeps them."
     )
     return [note] if entries else []
