@@ -117,9 +117,7 @@ def report(folder):
         print(f"| {name} | {records:,} | {used:,} | {speed} | {megabytes:.0f} |")
     seconds, megabytes, *_ = results.pop("reads.bam")
     bare = best_of_three("pysam", folder / "reads.bam")[0]
-    print(
-        f"\nA bare pysam loop over the BAM takes {bare:.2f} s; IRIS takes {seconds / bare:.2f} times that."
-    )
+    print(f"\nA bare pysam loop takes {bare:.2f} s. IRIS takes {seconds / bare:.2f} times that.")
     slowest = min(records / seconds for seconds, _, records, _ in results.values())
     return (
         seconds <= MOST_TIME_RATIO * bare

@@ -101,7 +101,7 @@ def _other_parts(
     # One past the last contig stands for those that were cut from the header.
     contigs = np.array([contig_numbers.get(name, len(contig_numbers)) for name in names])
     parts, in_read = cut_at_gaps(
-        parse_cigars(b"\n".join(cigars) + b"\n"),
+        parse_cigars(b"\n".join(cigars) + b"\n", len(cigars))[0],
         contigs,
         np.array(list(map(int, positions))) - 1,
         block.names[owners],

@@ -11,7 +11,7 @@ from iris_rna.io.text import FilePath, whole_number
 
 STRANDS = {"+": 1, "-": -1, ".": 1, "": 1}
 TRANSCRIPT = ["contig", "strand", "gene_id", "transcript_id"]
-CANONICAL_TAG = r'tag "?(Ensembl_canonical|MANE[_ ]Select|RefSeq[_ ]Select)'
+CANONICAL_TAG = r'tag "*(Ensembl_canonical|MANE[_ ]Select|RefSeq[_ ]Select)'
 
 
 def read_annotation(path: FilePath) -> pl.DataFrame:
@@ -47,14 +47,18 @@ def read_annotation(path: FilePath) -> pl.DataFrame:
     )
 
 
+def _text(rows: Rows, column: int) -> pl.Series:
+    return pl.Series(rows.strings(column), dtype=pl.String)
+
+
 def _gtf_exons(path: FilePath, layout: Layout) -> pl.DataFrame:
     tables = []
     for rows, _ in read_rows(path, "a GTF file", layout, 9):
-        rows.text(8, "the attributes")
-        rows = rows.where(rows.optional(2).is_in(["exon", "transcript"]))
-        attributes = rows.optional(8)
+        rows.expect(rows.sizes(8) > 0, 8, "the attributes")
+        rows = rows.where(rows.looked_up(2, {"exon": 1, "transcript": 1}) > 0)
+        attributes = _text(rows, 8)
         gene_id, transcript_id, gene_name, symbol = (
-            attributes.str.extract(rf'(?:^|;)\s*{key}\s+"?([^";]+)')
+            attributes.str.extract(rf'(?:^|;)\s*{key}\s+"*([^";]+)')
             for key in ("gene_id", "transcript_id", "gene_name", "gene")
         )
         gene_id = gene_id.fill_null(transcript_id)
@@ -62,7 +66,7 @@ def _gtf_exons(path: FilePath, layout: Layout) -> pl.DataFrame:
         starts, ends = rows.integers(3, "a start", 1), rows.integers(4, "an end", 1)
         rows.expect(ends >= starts, 4, "an end at or beyond the start")
         columns = {
-            "contig": rows.text(0, "a reference name"),
+            "contig": _text(rows, 0),
             "strand": rows.coded(6, "a strand", STRANDS),
             "gene_id": gene_id,
             "gene_name": gene_name.fill_null(symbol).fill_null(gene_id),
@@ -70,7 +74,7 @@ def _gtf_exons(path: FilePath, layout: Layout) -> pl.DataFrame:
             "canonical": attributes.str.contains(CANONICAL_TAG),
             "start": starts - 1,
             "end": ends,
-            "is_exon": rows.optional(2) == "exon",
+            "is_exon": rows.looked_up(2, {"exon": 1}) > 0,
         }
         tables.append(pl.DataFrame(columns))
     lines = pl.concat(tables).with_columns(pl.col("canonical").any().over(TRANSCRIPT))
@@ -100,20 +104,22 @@ def _bed_rows(rows: Rows) -> pl.DataFrame:
     starts, ends = rows.integers(1, "a start"), rows.integers(2, "an end")
     rows.expect(ends > starts, 2, "an end beyond the start")
     columns = {
-        "contig": rows.text(0, "a reference name"),
+        "contig": _text(rows, 0),
         "strand": rows.coded(5, "a strand", STRANDS),
-        "gene_name": rows.optional(3),
+        "gene_name": _text(rows, 3),
         "start": starts,
         "end": ends,
-        "sizes": rows.optional(10),
-        "offsets": rows.optional(11),
+        "sizes": _text(rows, 10),
+        "offsets": _text(rows, 11),
     }
     unspliced = pl.col("offsets") == ""
     genes = pl.DataFrame(columns).with_columns(
         gene_name=pl.when(pl.col("gene_name").is_in(["", "."]))
         .then(pl.format("{}:{}-{}", "contig", pl.col("start") + 1, "end"))
         .otherwise("gene_name"),
-        sizes=pl.when(unspliced).then((ends - starts).cast(pl.String)).otherwise("sizes"),
+        sizes=pl.when(unspliced)
+        .then((pl.col("end") - pl.col("start")).cast(pl.String))
+        .otherwise("sizes"),
         offsets=pl.when(unspliced).then(pl.lit("0")).otherwise("offsets"),
     )
     rows.expect(genes["sizes"].str.contains(r"^([1-9]\d{0,8}(,|$))+$"), 10, "the block sizes")

@@ -21,7 +21,7 @@ from iris_rna.io.pieces import (
 # STAR's `p` is the distance between two mates, and is negative where they overlap.
 CODES = np.frombuffer(b"MIDNSHP=Xp", np.uint8)
 MATCH, INSERTION, DELETION, SKIP, SOFT_CLIP, HARD_CLIP, PADDING, EQUAL, DIFFERENT, MATES = range(10)
-PATTERN = r"^(?:[0-9]{1,8}[MIDNSHP=X]|-?[0-9]{1,8}p)+$"
+MOST_DIGITS = 9
 
 # Columns of an alignment's place in its read, counted in the direction of sequencing.
 READ_START, READ_END, READ_LENGTH = range(3)
@@ -34,32 +34,37 @@ class Cigars(NamedTuple):
     first: NDArray[np.int64]
 
 
-def parse_cigars(lines: bytes) -> Cigars:
-    """CIGARs that match PATTERN, each ended by a newline."""
-    return Cigars(*_parse(np.frombuffer(lines, np.uint8), lines.count(b"\n")))
+def parse_cigars(lines: bytes, count: int) -> tuple[Cigars, NDArray[np.bool_]]:
+    """`count` CIGARs, each ended by a newline, and whether each is well formed."""
+    operations, first, valid = _parse(np.frombuffer(lines, np.uint8), count)
+    return Cigars(operations, first), valid
 
 
 @njit(cache=True)
-def _parse(text: NDArray[np.uint8], count: int) -> tuple[NDArray, NDArray]:
+def _parse(text: NDArray[np.uint8], count: int) -> tuple[NDArray, NDArray, NDArray]:
     operations = np.empty(len(text), np.int64)
     first = np.zeros(count + 1, np.int64)
-    filled = row = length = 0
+    valid = np.ones(count, np.bool_)
+    filled = row = length = digits = 0
     sign = 1
     for letter in text:
         if ord("0") <= letter <= ord("9"):
-            length = 10 * length + letter - ord("0")
-        elif letter == ord("-"):
+            length, digits = 10 * length + letter - ord("0"), digits + 1
+        elif letter == ord("-") and not digits:
             sign = -1
         elif letter == ord("\n"):
-            row += 1
+            valid[row] &= filled > first[row] and digits == 0 and sign > 0
+            row, length, digits, sign = row + 1, 0, 0, 1
             first[row] = filled
         else:
             code = 0
             while code < MATES and CODES[code] != letter:
                 code += 1
             operations[filled] = sign * length << 4 | code
-            filled, length, sign = filled + 1, 0, 1
-    return operations[:filled], first
+            valid[row] &= CODES[code] == letter and 0 < digits <= MOST_DIGITS
+            valid[row] &= sign > 0 or code == MATES
+            filled, length, digits, sign = filled + 1, 0, 0, 1
+    return operations[:filled], first, valid
 
 
 def cut_at_gaps(

@@ -17,7 +17,10 @@ SAM_COLUMNS = 11
 RECORDS_AT_ONCE = 100_000
 # Name, flag, contig, position, CIGAR and tags. Without the bases, htslib never looks for the
 # CRAM's reference, which it might otherwise download.
-CRAM_OPTIONS = [f"required_fields={0x1 | 0x2 | 0x4 | 0x8 | 0x20 | 0x800}".encode(), b"decode_md=0"]
+CRAM_OPTIONS: list = [
+    f"required_fields={0x1 | 0x2 | 0x4 | 0x8 | 0x20 | 0x800}".encode(),
+    b"decode_md=0",
+]
 
 
 @contextmanager

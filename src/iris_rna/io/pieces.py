@@ -59,7 +59,11 @@ class Records:
         first = offsets(sizes)
         pieces = np.repeat(self.first[rows] - first[:-1], sizes) + np.arange(first[-1])
         return Records(
-            self.pieces[pieces], first, self.names[rows], self.flags[rows], self.counts[rows]
+            self.pieces.take(pieces, axis=0),
+            first,
+            self.names[rows],
+            self.flags[rows],
+            self.counts[rows],
         )
 
     def joined(self, leaders: NDArray[np.intp]) -> "Records":
@@ -128,13 +132,6 @@ def hash_name(text: NDArray[np.uint8], start: int, end: int) -> np.uint64:
     return value
 
 
-@njit(cache=True)
-def hash_names(lines: NDArray[np.uint8], count: int) -> NDArray[np.uint64]:
-    """The hash of each of `count` names, each ended by a newline."""
-    hashes = np.empty(count, np.uint64)
-    start = row = 0
-    for at in range(len(lines)):
-        if lines[at] == ord("\n"):
-            hashes[row] = hash_name(lines, start, at)
-            start, row = at + 1, row + 1
-    return hashes
+def hash_word(word: str) -> np.uint64:
+    letters = np.frombuffer(word.encode(), np.uint8)
+    return np.uint64(hash_name(letters, 0, len(letters)))

@@ -6,7 +6,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from iris_rna.duplexes import Extent
@@ -18,6 +17,7 @@ from iris_rna.io.pieces import (
     CONTIG,
     GROUP,
     JUNCTIONS,
+    NO_NAME,
     REVERSE,
     SCREENED,
     UNORDERED,
@@ -26,10 +26,9 @@ from iris_rna.io.pieces import (
     Sample,
     Splitting,
     extent_flag,
-    hash_names,
     sampled_rows,
 )
-from iris_rna.io.tables import Rows, as_lines, find_layout, read_rows
+from iris_rna.io.tables import Rows, find_layout, read_rows
 from iris_rna.io.text import (
     FilePath,
     content_lines,
@@ -44,7 +43,12 @@ STRANDS = {"+": 1, "-": -1}
 STRANDS_OR_NONE = STRANDS | {".": 0, "*": 0, "": 0}
 POINTS = CHIMERIC | UNORDERED
 # CRSSANT names a duplex group gene,gene,number,coverage, and counts its positions from 1.
-CRSSANT_NAME = r"^[^,]+,[^,]+,\d+,[\d.eE+-]+$"
+CRSSANT_NAME = re.compile(r"[^,]+,[^,]+,\d+,[\d.eE+-]+")
+OWN_ROW_FLAGS = {
+    name + suffix: extent_flag(extent) | SCREENED | flag
+    for extent, name in ROW_NAMES.items()
+    for suffix, flag in (("", 0), (GROUP_SUFFIX, GROUP))
+}
 
 
 class _Parser:
@@ -52,29 +56,35 @@ class _Parser:
 
     def __init__(self, path: FilePath, splitting: Splitting) -> None:
         self.path, self.splitting = path, splitting
-        self.contigs: dict[str, int] = {}
+        self.contigs: list[str] = []
         self.samples: list[Sample] = []
         self.batch_number = 0
+        self._contig_numbers: dict[int, int] = {}
 
     def contig(self, rows: Rows, column: int) -> NDArray[np.int32]:
-        names = rows.text(column, "a reference name")
-        met = names.unique()
-        numbers = [self.contigs.setdefault(name, len(self.contigs)) for name in met]
-        return names.replace_strict(met, numbers, return_dtype=pl.Int32).to_numpy()
+        rows.expect(rows.sizes(column) > 0, column, "a reference name")
+        hashes, places = np.unique(rows.hashes(column), return_inverse=True)
+        examples = np.empty(len(hashes), int)
+        examples[places] = np.arange(len(rows))
+        numbers = self._contig_numbers
+        for key, row in zip(hashes.tolist(), examples.tolist(), strict=True):
+            if key not in numbers:
+                numbers[key] = len(self.contigs)
+                self.contigs.append(rows.field(row, column))
+        return np.array([numbers[key] for key in hashes.tolist()], np.int32)[places]
 
     def junctions(self, rows: Rows) -> Records:
-        names = _hashed(rows.optional(9))
+        names = rows.hashes(9)
         segments = []
         for contig, strand, start, operations in ((0, 2, 10, 11), (3, 5, 12, 13)):
-            cigars = rows.optional(operations)
-            rows.expect(cigars.str.contains(cigar.PATTERN), operations, "a CIGAR")
-            reverse = rows.coded(strand, "+ or -", STRANDS).to_numpy() < 0
+            cigars, valid = cigar.parse_cigars(rows.joined(operations), len(rows))
+            rows.expect(valid, operations, "a CIGAR")
             segment, _ = cigar.cut_at_gaps(
-                cigar.parse_cigars(as_lines(cigars)),
+                cigars,
                 self.contig(rows, contig),
-                rows.integers(start, "a start", 1).to_numpy() - 1,
+                rows.integers(start, "a start", 1) - 1,
                 names,
-                reverse * REVERSE | CHIMERIC,
+                (rows.coded(strand, "+ or -", STRANDS) < 0) * REVERSE | CHIMERIC,
                 self.splitting,
             )
             segments.append(segment)
@@ -82,78 +92,65 @@ class _Parser:
         return Records.concatenate(segments).take(in_turns).joined(2 * np.arange(len(rows)))
 
     def hyb(self, rows: Rows) -> Records:
-        bases = rows.optional(1)
         # rnaCrosslinkOO writes no e-values, and its reference ends are unreliable.
-        no_evalues = ((rows.optional(8) == ".") & (rows.optional(14) == ".")).to_numpy()
+        no_evalues = (rows.hashes(8) == NO_NAME) & (rows.hashes(14) == NO_NAME)
         arms = []
         for column in (3, 9):
             contigs = self.contig(rows, column)
             in_read, read_end = (rows.integers(column + n, "a place in the read") for n in (1, 2))
-            first, last = (rows.integers(column + n, "a position", 1).to_numpy() for n in (3, 4))
-            from_read = (
-                no_evalues
-                & ((read_end > in_read) & (read_end <= bases.str.len_bytes() + 1)).to_numpy()
-            )
-            last = np.where(from_read, first + (read_end - in_read).to_numpy(), last)
+            first, last = (rows.integers(column + n, "a position", 1) for n in (3, 4))
+            from_read = no_evalues & (read_end > in_read) & (read_end <= rows.sizes(1) + 1)
+            last = np.where(from_read, first + read_end - in_read, last)
             strands = np.where(first <= last, 1, -1)
             arms.append((contigs, np.minimum(first, last) - 1, np.maximum(first, last), strands))
-            self.samples += [
-                Sample(contigs[row], first[row] - 1, bases[row][in_read[row] - 1 : read_end[row]])
-                for row in sampled_rows(len(rows), self.batch_number)
-                if strands[row] > 0
-            ]
-        return _two_arms(arms, rows.optional(0))
+            for row in sampled_rows(len(rows), self.batch_number):
+                if strands[row] > 0:
+                    bases = rows.field(row, 1)[in_read[row] - 1 : read_end[row]]
+                    self.samples.append(Sample(int(contigs[row]), int(first[row]) - 1, bases))
+        rows.expect(rows.sizes(14) > 0, 14, "an e-value or '.'")
+        return _two_arms(arms, rows.hashes(0))
 
     def bedpe(self, rows: Rows) -> Records:
-        names = rows.optional(6)
-        grouped = names.str.contains(CRSSANT_NAME)
+        own_flags = rows.looked_up(6, OWN_ROW_FLAGS)
+        grouped = np.zeros(len(rows), bool)
         if "_dg.bedpe" in Path(self.path).name:
-            grouped = ~names.str.starts_with(ROW_NAMES[Extent.WHOLE_ARMS])
-        from_crssant = grouped.to_numpy()
+            grouped = own_flags == 0
+        elif b"," in rows.joined(6):
+            grouped[:] = [CRSSANT_NAME.fullmatch(name) is not None for name in rows.strings(6)]
         counts = np.ones(len(rows), np.int32)
-        counts[from_crssant] = rows.where(grouped).integers(7, "the group's read count", 1)
+        counts[grouped] = rows.where(grouped).integers(7, "the group's read count", 1)
         arms = []
         for column, strand in ((0, 8), (3, 9)):
             starts, ends = rows.integers(column + 1, "a start"), rows.integers(column + 2, "an end")
             rows.expect(ends > starts, column + 2, "an end beyond the arm's start")
-            strands = rows.coded(strand, "a strand (+, - or .)", STRANDS_OR_NONE).to_numpy()
-            shift = (grouped & (starts > 0)).cast(pl.Int64)
-            span = (starts - shift).to_numpy(), (ends - shift).to_numpy()
-            arms.append((self.contig(rows, column), *span, strands))
-        our_flags = {
-            name + suffix: extent_flag(extent) | SCREENED | flag
-            for extent, name in ROW_NAMES.items()
-            for suffix, flag in (("", 0), (GROUP_SUFFIX, GROUP))
-        }
-        flags = names.replace_strict(our_flags, default=0, return_dtype=pl.Int32).to_numpy()
-        names = names.replace(list(our_flags), "")
-        return _two_arms(arms, names, flags | from_crssant * GROUP | UNORDERED, counts)
+            strands = rows.coded(strand, "a strand (+, - or .)", STRANDS_OR_NONE)
+            shift = grouped & (starts > 0)
+            arms.append((self.contig(rows, column), starts - shift, ends - shift, strands))
+        names = rows.hashes(6)
+        names[own_flags != 0] = NO_NAME
+        return _two_arms(arms, names, own_flags | grouped * GROUP | UNORDERED, counts)
 
     def pairs(self, rows: Rows) -> Records:
         arms = [
-            self._points(rows, contig, rows.coded(strand, "a strand", STRANDS_OR_NONE).to_numpy())
+            self._points(rows, contig, rows.coded(strand, "a strand", STRANDS_OR_NONE))
             for contig, strand in ((1, 5), (3, 6))
         ]
-        return _two_arms(arms, rows.optional(0), POINTS | extent_flag(Extent.LEFTMOST_BASES))
+        return _two_arms(arms, rows.hashes(0), POINTS | extent_flag(Extent.LEFTMOST_BASES))
 
     def juicer(self, rows: Rows) -> Records:
         # Its strand columns orient a Hi-C junction, and say nothing of the RNA's strand.
         arms = [self._points(rows, contig, 0) for contig in (2, 6)]
-        rows.text(8, "a fragment number")
-        return _two_arms(arms, rows.optional(0), POINTS | extent_flag(Extent.JUNCTION_SIDES))
+        rows.integers(8, "a fragment number")
+        return _two_arms(arms, rows.hashes(0), POINTS | extent_flag(Extent.JUNCTION_SIDES))
 
     def _points(self, rows: Rows, column: int, strands: ArrayLike) -> tuple[ArrayLike, ...]:
-        positions = rows.integers(column + 1, "a position", 1).to_numpy()
+        positions = rows.integers(column + 1, "a position", 1)
         return self.contig(rows, column), positions - 1, positions, strands
-
-
-def _hashed(names: pl.Series) -> NDArray[np.uint64]:
-    return hash_names(np.frombuffer(as_lines(names), np.uint8), len(names))
 
 
 def _two_arms(
     arms: Sequence[Sequence[ArrayLike]],
-    names: pl.Series,
+    names: NDArray[np.uint64],
     flags: ArrayLike = 0,
     counts: ArrayLike = 1,
 ) -> Records:
@@ -164,7 +161,7 @@ def _two_arms(
     return Records(
         pieces.reshape(-1, 4),
         2 * np.arange(len(names) + 1),
-        _hashed(names),
+        names,
         np.full(len(names), flags, np.int32),
         np.full(len(names), counts, np.int32),
     )
@@ -209,8 +206,8 @@ def open_table(path: FilePath, splitting: Splitting, progress: Progress) -> Read
         parser.batch_number += 1
         progress(f"Reading {Path(path).name}", share)
     # Sorted, so that the order of the rows leaves no trace.
-    contigs = sorted(parser.contigs)
-    renumbered = np.argsort([parser.contigs[name] for name in contigs])
+    contigs = {name: number for number, name in enumerate(sorted(set(parser.contigs)))}
+    renumbered = np.array([contigs[name] for name in parser.contigs], np.int32)
     for records in batches:
         records.pieces[:, CONTIG] = renumbered[records.pieces[:, CONTIG]]
     return ReadFile(

@@ -1,29 +1,31 @@
 """Large text tables, a run of rows at a time, with faults named by line."""
 
-import csv
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Protocol, TypeVar
 
-import polars as pl
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
 
 from iris_rna.errors import FormatError
-from iris_rna.io.pieces import LARGEST_POSITION
+from iris_rna.io import fields
+from iris_rna.io.pieces import LARGEST_POSITION, hash_word
 from iris_rna.io.text import (
-    ANY_SPACE,
+    CHUNK_SIZE,
     SEPARATORS,
     FilePath,
     content_lines,
     excerpt,
     is_heading,
+    opened,
     split_at,
     split_fields,
-    text_chunks,
+    whole_number,
 )
 
 LINES_SEARCHED = 50
-LINE = "line"
 
 
 class Recognisable(Protocol):
@@ -48,9 +50,9 @@ def find_layout(path: FilePath, formats: Sequence[Format]) -> tuple[Format, Layo
     above: list[tuple[int, str]] = []
     for number, line in islice(content_lines(path, 1 << 16), LINES_SEARCHED):
         for separator in SEPARATORS:
-            fields = split_at(line, separator)
+            words = split_at(line, separator)
             for candidate in formats:
-                if candidate.recognises(fields):
+                if candidate.recognises(words):
                     faulty = (at for at, text in above if not _is_heading_line(text))
                     headings = tuple(text for _, text in above if _is_heading_line(text))
                     return candidate, Layout(next(faulty, number), separator, headings)
@@ -62,86 +64,94 @@ def _is_heading_line(line: str) -> bool:
     return line.startswith(("track ", "browser ")) or is_heading(split_fields(line))
 
 
+@dataclass(frozen=True)
 class Rows:
-    """Rows as text columns. Each accessor checks its column, and names the first faulty line."""
+    """A run of rows. Accessors that take a `meaning` check the column, and name a faulty line."""
 
-    def __init__(self, path: FilePath, kind: str, frame: pl.DataFrame) -> None:
-        self.path, self.kind, self.frame = path, kind, frame
+    path: FilePath
+    kind: str
+    data: NDArray[np.uint8]
+    bounds: NDArray[np.int32]
+    lines: NDArray[np.int64]
 
     def __len__(self) -> int:
-        return len(self.frame)
+        return len(self.lines)
 
-    def where(self, kept: pl.Series) -> "Rows":
-        return Rows(self.path, self.kind, self.frame.filter(kept))
+    def where(self, kept: NDArray[np.bool_]) -> "Rows":
+        return (
+            self if kept.all() else replace(self, bounds=self.bounds[kept], lines=self.lines[kept])
+        )
 
-    def optional(self, column: int) -> pl.Series:
-        return self.frame[f"field_{column}"].fill_null("").str.strip_chars(" ")
+    def field(self, row: int, column: int) -> str:
+        return self.data[slice(*self.bounds[row, column])].tobytes().decode(errors="replace")
 
-    def text(self, column: int, meaning: str) -> pl.Series:
-        values = self.optional(column)
-        self.expect(values != "", column, meaning)
+    def sizes(self, column: int) -> NDArray[np.int32]:
+        return self.bounds[:, column, 1] - self.bounds[:, column, 0]
+
+    def hashes(self, column: int) -> NDArray[np.uint64]:
+        return fields.as_hashes(self.data, self.bounds, column)
+
+    def joined(self, column: int) -> bytes:
+        """The fields end to end, each followed by a newline."""
+        return fields.as_lines(self.data, self.bounds, column).tobytes()
+
+    def strings(self, column: int) -> list[str]:
+        return self.joined(column).decode(errors="replace").split("\n")[:-1]
+
+    def looked_up(
+        self, column: int, codes: Mapping[str, int], default: int = 0
+    ) -> NDArray[np.int32]:
+        """The code of each field. Empty fields, `.` and `*` are all the same."""
+        hashes, values = self.hashes(column), np.full(len(self), default, np.int32)
+        for word, code in codes.items():
+            values[hashes == hash_word(word)] = code
         return values
 
-    def integers(self, column: int, meaning: str, lowest: int = 0) -> pl.Series:
-        values = self.frame[f"field_{column}"].cast(pl.Int64, strict=False)
-        if values.has_nulls():
-            # R writes 100000 as 1e+05, and spreadsheets write 12 as 12.0.
-            text = self.optional(column)
-            reals = text.cast(pl.Float64, strict=False)
-            whole = (reals == reals.round()) & ~text.str.contains(r"^\d+\.\d{3}$")
-            self.expect(whole, column, f"{meaning}, a whole number")
-            values = reals.cast(pl.Int64, strict=False)
-        in_range = values.is_between(lowest, LARGEST_POSITION)
-        self.expect(in_range, column, f"{meaning}, from {lowest} to {LARGEST_POSITION:,}")
+    def coded(self, column: int, meaning: str, codes: Mapping[str, int]) -> NDArray[np.int32]:
+        unknown = min(codes.values()) - 1
+        values = self.looked_up(column, codes, unknown)
+        self.expect(values != unknown, column, meaning)
         return values
 
-    def coded(self, column: int, meaning: str, codes: Mapping[str, int]) -> pl.Series:
-        values = self.optional(column).replace_strict(codes, default=None, return_dtype=pl.Int32)
-        self.expect(values.is_not_null(), column, meaning)
+    def integers(self, column: int, meaning: str, lowest: int = 0) -> NDArray[np.int64]:
+        values = fields.as_integers(self.data, self.bounds, column)
+        for row in np.flatnonzero(values == fields.NOT_DIGITS).tolist():
+            if (value := whole_number(self.field(row, column))) is None:
+                break
+            values[row] = value
+        in_range = (values >= lowest) & (values <= LARGEST_POSITION)
+        self.expect(in_range, column, f"{meaning} (a whole number from {lowest})")
         return values
 
-    def expect(self, holds: pl.Series, column: int, meaning: str) -> None:
-        faulty = (~holds.fill_null(False)).arg_true()
-        if len(faulty):
-            found = self.optional(column)[faulty[0]]
+    def expect(self, holds: ArrayLike, column: int, meaning: str) -> None:
+        passed = np.asarray(holds)
+        if not passed.all():
+            row = int(passed.argmin())
+            found = self.field(row, column)
             cause = (
                 f"column {column + 1} of {self.kind} should be {meaning}, "
                 f"but is {excerpt(found) if found else 'missing'}."
             )
-            raise FormatError(self.path, cause, self.frame[LINE][faulty[0]])
+            raise FormatError(self.path, cause, int(self.lines[row]))
 
 
 def read_rows(
     path: FilePath, kind: str, layout: Layout, width: int
 ) -> Iterator[tuple[Rows, float]]:
     """The first `width` columns, with the share of the file read."""
-    text = pl.col("text")
-    for first, chunk, share in text_chunks(path, 1 << 23):
-        lines = pl.DataFrame({"text": chunk.split("\n")}).with_row_index(LINE, first)
-        lines = lines.with_columns(text.str.strip_chars()).filter(
-            pl.col(LINE) >= layout.first_line,
-            text.str.strip_chars_start(',;"\t ') != "",
-            ~text.str.starts_with("#"),
+    first_line = 1
+    with opened(path) as stream:
+        while chunk := stream.read(CHUNK_SIZE, finish_line=True):
+            if first_line == 1:
+                chunk = chunk.removeprefix(BOM_UTF8)
+            data = np.frombuffer(chunk if chunk.endswith(b"\n") else chunk + b"\n", np.uint8)
+            bounds, lines, line_count = fields.find_fields(data, ord(layout.separator), width)
+            rows = Rows(path, kind, data, bounds, lines + first_line)
+            first_line += line_count
+            skipped = rows.lines < layout.first_line
             # Files joined with `cat` repeat their headings.
-            ~text.is_in(layout.headings) if layout.headings else True,
-        )
-        separator = layout.separator
-        if separator == ANY_SPACE:
-            if "\t" in chunk or "  " in chunk:
-                lines = lines.with_columns(text.str.replace_all(r"\s+", ANY_SPACE))
-        elif '"' in chunk and lines["text"].str.contains(f'(^|{separator}) *"').any():
-            lines, separator = lines.with_columns(_unquoted(lines["text"], separator)), "\t"
-        frame = lines.select(LINE, text.str.split_exact(separator, width - 1)).unnest("text")
-        if len(frame):
-            yield Rows(path, kind, frame), share
-
-
-def _unquoted(lines: pl.Series, separator: str) -> pl.Series:
-    # A reader per line, so that one stray quote cannot swallow the lines after it.
-    rows = (next(csv.reader([line], delimiter=separator, skipinitialspace=True)) for line in lines)
-    return pl.Series(lines.name, ["\t".join(row) for row in rows])
-
-
-def as_lines(values: pl.Series) -> bytes:
-    """The values end to end, each followed by a newline."""
-    return (values.str.join("\n").item() + "\n").encode()
+            for heading in layout.headings:
+                words = [*split_at(heading, layout.separator), ""]
+                skipped |= (rows.looked_up(0, {words[0]: 1}) & rows.looked_up(1, {words[1]: 1})) > 0
+            if not skipped.all():
+                yield rows.where(~skipped), stream.share_read

@@ -1,6 +1,7 @@
 """Opening users' files, plain or compressed, and splitting their lines into fields."""
 
 import csv
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
@@ -15,6 +16,7 @@ from iris_rna.errors import FormatError
 FilePath = str | PathLike[str]
 CHUNK_SIZE = 1 << 22
 ANY_SPACE = " "
+WHOLE_AS_REAL = re.compile(r"\d{1,15}\.00?|\d(\.\d+)?[eE]\+?0?\d", re.ASCII)
 SEPARATORS = ("\t", ";", ",", ANY_SPACE)
 
 
@@ -86,7 +88,7 @@ def content_lines(path: FilePath, size: int = CHUNK_SIZE) -> Iterator[tuple[int,
 
 def split_at(line: str, separator: str) -> list[str]:
     if separator == ANY_SPACE:
-        fields = line.split()
+        fields = [field.strip('"') for field in line.split()]
     elif '"' in line:
         fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     else:
@@ -103,13 +105,16 @@ def split_fields(line: str) -> list[str]:
                 while not fields[-1] and len(fields) > 2:
                     fields.pop()
                 return fields
-    return [field.strip('"') for field in line.split()]
+    return split_at(line, ANY_SPACE)
 
 
 def whole_number(field: str) -> int | None:
-    """The value of `12`, or of `12.0` as spreadsheets write it."""
-    digits = field.removesuffix(".0")
-    return int(digits) if digits.isascii() and digits.isdigit() and len(digits) < 19 else None
+    """Also 12.0 as spreadsheets write it, and 1e+05 as R does; not 1.000, which is ambiguous."""
+    if field.isascii() and field.isdigit() and len(field) < 16:
+        return int(field)
+    if WHOLE_AS_REAL.fullmatch(field) and float(field).is_integer():
+        return int(float(field))
+    return None
 
 
 def is_heading(fields: list[str]) -> bool:

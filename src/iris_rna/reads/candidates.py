@@ -1,6 +1,6 @@
 """One streaming pass over a file, which keeps only the records that may yet count."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from pathlib import Path
 
@@ -44,16 +44,17 @@ class Candidates:
     no_deletion: NDArray[np.bool_]
 
     @staticmethod
-    def concatenate(parts: Sequence["Candidates"]) -> "Candidates":
-        """Join `parts`, and empty them on the way to save memory."""
-        if len(parts) == 1:
-            return parts[0]
-        for part, before in zip(parts, piece.offsets(np.array([len(p.records) for p in parts]))):  # noqa: B905
-            part.owners += before
+    def concatenate(parts: Iterable["Candidates"]) -> "Candidates":
+        """Join at least one part. Buffers grow in place, so the parts are never held twice."""
+        buffers = {column.name: bytearray() for column in fields(Candidates)}
+        for part in parts:
+            part.owners += len(buffers["records"]) // RECORD.itemsize
+            for name, buffer in buffers.items():
+                buffer += getattr(part, name).tobytes()
         return Candidates(
             *(
-                np.concatenate([vars(part).pop(f.name) for part in parts])
-                for f in fields(Candidates)
+                np.frombuffer(buffers[name], column.dtype).reshape(-1, *column.shape[1:])
+                for name, column in vars(part).items()
             )
         )
 
@@ -61,12 +62,12 @@ class Candidates:
         """Remove duplexes. Records that are left with none take `fate`."""
         if duplexes.any():
             self.records["fate"][self.owners[duplexes]] = fate
-            self.keep(~duplexes)
+            self.keep(np.flatnonzero(~duplexes))
             self.records["fate"][self.owners] = Fate.USED
 
-    def keep(self, duplexes: NDArray) -> None:
+    def keep(self, duplexes: NDArray[np.intp]) -> None:
         for column in fields(self)[1:]:
-            setattr(self, column.name, getattr(self, column.name)[duplexes])
+            setattr(self, column.name, getattr(self, column.name).take(duplexes, axis=0))
 
 
 def add_fates(tally: NDArray[np.int64], rnas: NDArray, fates: NDArray, counts: NDArray) -> None:
@@ -90,21 +91,23 @@ def collect(
     contig_numbers = np.array([*ours, judge.NOWHERE], np.int64)
     furthest = np.zeros(len(contig_numbers), np.int32)
     own_fates = np.zeros(len(Fate), np.int64)
-    parts = []
-    for records, share in file.batches:
-        verdicts = judge.judge(records, contig_numbers, reference, rules)
-        waiting = (verdicts.fates == Fate.USED) | (records.flags & piece.CHIMERIC != 0)
-        add_fates(tally, verdicts.rnas, verdicts.fates, records.counts * ~waiting)
-        own_fates += np.bincount(verdicts.fates, minlength=len(Fate))
-        np.maximum.at(furthest, records.pieces[:, piece.CONTIG], records.pieces[:, piece.END])
-        parts.append(_candidates(records, verdicts, waiting))
-        progress(f"Reading {Path(file.path).name}", share)
-    if not own_fates.any():
-        raise IrisError(f"{file.path}: holds no reads.")
+
+    def parts() -> Iterator[Candidates]:
+        for records, share in file.batches:
+            verdicts = judge.judge(records, contig_numbers, reference, rules)
+            waiting = (verdicts.fates == Fate.USED) | (records.flags & piece.CHIMERIC != 0)
+            add_fates(tally, verdicts.rnas, verdicts.fates, records.counts * ~waiting)
+            own_fates[:] += np.bincount(verdicts.fates, minlength=len(Fate))
+            np.maximum.at(furthest, records.pieces[:, piece.CONTIG], records.pieces[:, piece.END])
+            yield _candidates(records, verdicts, waiting)
+            progress(f"Reading {Path(file.path).name}", share)
+        if not own_fates.any():
+            raise IrisError(f"{file.path}: holds no reads.")
+
+    candidates = Candidates.concatenate(parts())
     reached = {name: int(end) for name, end in zip(file.contigs, furthest, strict=False) if end}
     notes += check_fit(file, matches, reference, list(reached))
     notes += _notes_on_strays(file, own_fates, reached, matches, reference)
-    candidates = Candidates.concatenate(parts)
     notes += keep_library_strand(candidates, file, reached, matches, reference, rules.strand)
     return candidates
 

@@ -20,11 +20,15 @@ from iris_rna.reads.transcripts import (
     RNA_LENGTH,
     RNA_STRAND,
     START,
+    places,
 )
 
 NOWHERE = -1
 # Columns of a duplex. SENSE is 1 along the RNA, -1 against it, and 0 if the file does not say.
 RECORD, ON_RNA, START_5, END_5, START_3, END_3, SENSE, TRIMMED, BACKWARD = range(9)
+# Further columns of a piece's span. An exon holds the piece if it is in the index at or before
+# LAST_EXON, and ends at or after LEAST_END.
+LAST_EXON, LEAST_END = 2, 3
 # Aligners move a splice site by a base or two, and a whole junction further along a repeat.
 SPLICE_SITE_SLACK, JUNCTION_SLIDE = 2, 5
 
@@ -40,7 +44,9 @@ def judge(
 ) -> Verdicts:
     """`contig_numbers` has the reference's number for each contig of the file, or NOWHERE."""
     contigs = contig_numbers[records.pieces[:, piece.CONTIG]]
-    spans = (contigs << 32)[:, None] + records.pieces[:, piece.START : piece.END + 1]
+    spans = np.empty((len(contigs), 4), np.int64)
+    spans[:, START] = places(contigs, records.pieces[:, piece.START])
+    spans[:, END] = places(contigs, records.pieces[:, piece.END])
     fates = _fates_from_flags(records, rules)
     rnas, duplexes = _judge(
         spans,
@@ -95,14 +101,14 @@ def _judge(
     min_gap: int,
 ) -> tuple[NDArray, NDArray]:
     """Settle `fates` in place. A gap is tried on both strands: the library's is not yet known."""
-    homes, spliced = _homes_and_introns(spans, contigs, first, extents, exons, introns, overhang)
+    homes, spliced = _homes_and_introns(spans, first, extents, exons, introns, overhang)
     rnas = np.full(len(fates), NOWHERE, np.int32)
     duplexes = np.empty((2 * len(spans), BACKWARD + 1), np.int32)
     found = 0
     for record in range(len(fates)):
         begin, stop = first[record], first[record + 1]
-        if stop > begin:
-            rnas[record] = homes[begin:stop].max()
+        for at in range(begin, stop):
+            rnas[record] = max(rnas[record], homes[at])
         if fates[record] != Fate.USED.value:
             continue
         best = Fate.UNMAPPED.value
@@ -114,12 +120,12 @@ def _judge(
                 continue
             strand = strands[left] or strands[right]
             for sense in range(1, -2 if strand else 0, -2):
-                exon = _shared_exon(spans, left, right, strand * sense, exons, overhang)
+                exon = _shared_exon(spans, left, right, strand * sense, exons)
                 if exon == NOWHERE:
                     continue
                 rna = exons[exon, RNA]
-                one = _arm(spans, spliced, left, begin - 1, rna, exons, overhang)
-                other = _arm(spans, spliced, right, stop, rna, exons, overhang)
+                one = _arm(spans, spliced, left, begin - 1, rna, exons)
+                other = _arm(spans, spliced, right, stop, rna, exons)
                 if other < one:
                     one, other = other, one
                 fate = _fate_of_arms(one, other, extents[record], min_arm, min_gap)
@@ -131,7 +137,7 @@ def _judge(
                     row[START_5], row[END_5] = one[0], one[1]
                     row[START_3], row[END_3] = other[0], other[1]
                     row[TRIMMED] = one[2] or other[2]
-                    row[BACKWARD] = (spans[right, 0] - spans[left, 0]) * strand < 0
+                    row[BACKWARD] = (spans[right, START] - spans[left, START]) * strand < 0
                     found += 1
         fates[record] = best
     return rnas, duplexes[:found].copy()
@@ -140,26 +146,26 @@ def _judge(
 @njit(cache=True)
 def _homes_and_introns(
     spans: NDArray,
-    contigs: NDArray,
     first: NDArray,
     extents: NDArray,
     exons: NDArray,
     introns: NDArray,
     overhang: int,
 ) -> tuple[NDArray, NDArray]:
-    """The shortest RNA that holds each piece, and whether an intron follows it in the read."""
+    """The shortest RNA that holds each piece, and if an intron follows it. Completes `spans`."""
     homes = np.full(len(spans), NOWHERE, np.int32)
     spliced = np.zeros(len(spans), np.bool_)
     for record in range(len(extents)):
         for at in range(first[record], first[record + 1]):
-            if contigs[at] == NOWHERE:
-                continue
-            exon = _shared_exon(spans, at, at, 0, exons, overhang)
+            start, end = spans[at, START], spans[at, END]
+            spans[at, LAST_EXON] = _last_starting_by(exons, min(start + overhang, end - 1))
+            spans[at, LEAST_END] = max(end - overhang, start + 1)
+            exon = _shared_exon(spans, at, at, 0, exons)
             if exon != NOWHERE:
                 homes[at] = exons[exon, RNA]
             if at + 1 < first[record + 1] and extents[record] != Extent.LEFTMOST_BASES.value:
-                start = min(spans[at, 1], spans[at + 1, 1])
-                spliced[at] = _is_intron(introns, start, max(spans[at, 0], spans[at + 1, 0]))
+                gap = min(end, spans[at + 1, END]), max(start, spans[at + 1, START])
+                spliced[at] = _is_intron(introns, gap[0], gap[1])
     return homes, spliced
 
 
@@ -199,14 +205,12 @@ def _fate_of_arms(one: tuple, other: tuple, extent: int, min_arm: int, min_gap: 
 @njit(cache=True, inline="always")
 def _last_starting_by(table: NDArray, place: int) -> int:
     """The last row that starts at or before `place`, or -1."""
-    low, high = 0, len(table)
-    while low < high:
-        middle = (low + high) >> 1
-        if table[middle, START] <= place:
-            low = middle + 1
-        else:
-            high = middle
-    return low - 1
+    row, left = -1, len(table) + 1
+    while left > 1:
+        half = left >> 1
+        row += half * (table[row + half, START] <= place)
+        left -= half
+    return row
 
 
 @njit(cache=True, inline="always")
@@ -221,12 +225,10 @@ def _is_intron(introns: NDArray, start: int, end: int) -> bool:
     return found
 
 
-@njit(cache=True)
-def _exon_of(spans: NDArray, at: int, rna: int, exons: NDArray, overhang: int) -> int:
+@njit(cache=True, inline="always")
+def _exon_of(spans: NDArray, at: int, rna: int, exons: NDArray) -> int:
     """The exon of `rna` that holds a piece."""
-    start, end = spans[at, 0], spans[at, 1]
-    row = _last_starting_by(exons, min(start + overhang, end - 1))
-    needed = max(end - overhang, start + 1)
+    row, needed = spans[at, LAST_EXON], spans[at, LEAST_END]
     while row >= 0 and exons[row, REACH] >= needed:
         if exons[row, RNA] == rna and exons[row, END] >= needed:
             return row
@@ -234,42 +236,41 @@ def _exon_of(spans: NDArray, at: int, rna: int, exons: NDArray, overhang: int) -
     return NOWHERE
 
 
-@njit(cache=True)
-def _shared_exon(
-    spans: NDArray, at: int, other: int, strand: int, exons: NDArray, overhang: int
-) -> int:
+@njit(cache=True, inline="always")
+def _shared_exon(spans: NDArray, at: int, other: int, strand: int, exons: NDArray) -> int:
     """A piece's exon in the shortest RNA that holds both pieces. Strand 0 is either."""
-    start, end = spans[at, 0], spans[at, 1]
-    row = _last_starting_by(exons, min(start + overhang, end - 1))
-    needed = max(end - overhang, start + 1)
+    row, needed = spans[at, LAST_EXON], spans[at, LEAST_END]
     best = NOWHERE
     while row >= 0 and exons[row, REACH] >= needed:
         if (
             exons[row, END] >= needed
             and exons[row, RNA_STRAND] * strand >= 0
             and (best == NOWHERE or exons[row, RNA_LENGTH] <= exons[best, RNA_LENGTH])
-            and (at == other or _exon_of(spans, other, exons[row, RNA], exons, overhang) != NOWHERE)
+            and (at == other or _exon_of(spans, other, exons[row, RNA], exons) != NOWHERE)
         ):
             best = row
         row -= 1
     return best
 
 
-@njit(cache=True)
+@njit(cache=True, inline="always")
 def _arm(
-    spans: NDArray, spliced: NDArray, at: int, stop: int, rna: int, exons: NDArray, overhang: int
+    spans: NDArray, spliced: NDArray, at: int, stop: int, rna: int, exons: NDArray
 ) -> tuple[int, int, bool]:
     """A piece on `rna`, continued toward `stop` across its introns: start, end, and if trimmed."""
     step = 1 if stop > at else -1
     low = high = NOWHERE
     trimmed = False
     while at != stop:
-        exon = _exon_of(spans, at, rna, exons, overhang)
+        exon = _exon_of(spans, at, rna, exons)
         if exon == NOWHERE:
             break
-        start, end = max(spans[at, 0], exons[exon, START]), min(spans[at, 1], exons[exon, END])
+        start, end = (
+            max(spans[at, START], exons[exon, START]),
+            min(spans[at, END], exons[exon, END]),
+        )
         slid = spliced[at] or (at > 0 and spliced[at - 1])
-        cut = end - start < spans[at, 1] - spans[at, 0] and not slid
+        cut = end - start < spans[at, END] - spans[at, START] and not slid
         shift = exons[exon, OFFSET] - exons[exon, START]
         start, end = start + shift, end + shift
         if exons[exon, RNA_STRAND] < 0:

@@ -34,8 +34,11 @@ class Library:
         self._arms = candidates.arms
         self._first = np.searchsorted(candidates.rnas, np.arange(len(tally)))
         records, owners = candidates.records, candidates.owners
-        self._counts, self._sources = records["count"][owners], records["file"][owners]
-        self._extents = records["kind"][owners] % GROUPED
+        # Contiguous copies are small enough for the processor's cache, and quick to pick from.
+        self._counts, self._sources, kinds = (
+            records[column].copy().take(owners) for column in ("count", "file", "kind")
+        )
+        self._extents = kinds % GROUPED
 
         dropped = records[records["fate"] != Fate.USED]
         add_fates(tally, dropped["rna"], dropped["fate"], dropped["count"])
@@ -46,7 +49,7 @@ class Library:
         wanted[owners[asked[candidates.rnas]]] = True
         whole[Fate.USED] = records["count"][wanted].sum()
         whole[Fate.NOT_ASKED_FOR] = records["count"][~wanted & (records["fate"] == Fate.USED)].sum()
-        tally[:, Fate.USED] = _used_reads(candidates, len(tally))
+        tally[:, Fate.USED] = _used_reads(candidates, self._counts, len(tally))
         self._tally = tally
 
         self.names = tuple(reference.numbers)
@@ -89,10 +92,10 @@ class Library:
         return self._reference.numbers[name]
 
 
-def _used_reads(candidates: Candidates, rna_count: int) -> NDArray[np.int64]:
+def _used_reads(candidates: Candidates, reads: NDArray, rna_count: int) -> NDArray[np.int64]:
     """A read counts once on each RNA that it has a duplex on."""
     owners, rnas, counts = candidates.owners, candidates.rnas, candidates.records["count"]
     single = (np.bincount(owners, minlength=len(counts)) == 1)[owners]
     several = np.unique(owners[~single].astype(np.int64) << 32 | rnas[~single])
-    used = np.bincount(rnas, counts[owners] * single, rna_count)
+    used = np.bincount(rnas, reads * single, rna_count)
     return (used + np.bincount(several & 0xFFFFFFFF, counts[several >> 32], rna_count)).astype(int)

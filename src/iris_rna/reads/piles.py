@@ -28,69 +28,79 @@ class Variants(NamedTuple):
     """Distinct duplexes of one extent, sorted: rna << 32 | 5' end, 3' start, and the outer ends."""
 
     gap_starts: NDArray[np.int64]
-    gap_ends: NDArray[np.int64]
-    outer_ends: NDArray[np.int64]
-
-    def take(self, rows: NDArray) -> "Variants":
-        return Variants(*(column[rows] for column in self))
+    gap_ends: NDArray[np.int32]
+    outer_ends: NDArray[np.int32]
 
 
 def thin(
-    variants: Variants, counts: NDArray[np.int64], no_deletion: NDArray[np.bool_], extent: Extent
-) -> tuple[NDArray[np.int64], NDArray[np.bool_]]:
+    variants: Variants, counts: NDArray[np.int32], no_deletion: NDArray[np.bool_], extent: Extent
+) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
     """How many reads of each variant count, and whether it is part of a pile.
 
     The rules are repeated until nothing changes, so what they keep passes them again.
     """
     counts, piled = counts.copy(), np.zeros(len(counts), bool)
-    while True:
-        rows = np.flatnonzero(counts)
-        left, before = variants.take(rows), counts[rows]
-        after = np.maximum(1, np.rint(before / _amplification(left, before))).astype(np.int64)
-        comparable = len(rows) >= FEWEST_VARIANTS or np.count_nonzero(after == 1) >= FEWEST_SINGLES
-        if extent == Extent.WHOLE_ARMS:
-            if comparable and (after == before).all():
-                suspects = np.flatnonzero(after > COPY_MARGIN + COPY_RATIO)
-                usual = _neighbours_median(*left, after, suspects)
-                copied = after[suspects] > COPY_MARGIN + COPY_RATIO * np.maximum(usual, 1)
-                after[suspects[copied]] = np.maximum(usual[copied], 1)
-            pile = _piles(left, after, ~no_deletion[rows], FEWEST_PILE_VARIANTS)
-            after[pile] = 0
-        else:
+    whole_arms = extent == Extent.WHOLE_ARMS
+    reads_before = -1
+    while counts.sum() != reads_before:
+        reads_before = counts.sum()
+        if (factor := _amplification(variants, counts)) > 1:
+            counts = np.maximum((counts + factor // 2) // factor, counts > 0)
+            continue
+        comparable = (
+            np.count_nonzero(counts) >= FEWEST_VARIANTS
+            or np.count_nonzero(counts == 1) >= FEWEST_SINGLES
+        )
+        if whole_arms and comparable:
+            suspects = np.flatnonzero(counts > COPY_MARGIN + COPY_RATIO)
+            usual = np.maximum(_neighbours_median(*variants, counts, suspects), 1)
+            copied = counts[suspects] > COPY_MARGIN + COPY_RATIO * usual
+            counts[suspects[copied]] = usual[copied]
+        if whole_arms or comparable:
+            fewest = FEWEST_PILE_VARIANTS if whole_arms else 1
+            pile = _piles(variants.gap_starts, variants.gap_ends, counts, no_deletion, fewest)
             # Points cannot tell a deletion from the copies of a true duplex, so one read stays.
-            pile = _piles(left, after, ~no_deletion[rows], 1) & comparable
-            after[pile] = 1
-        if (after == before).all():
-            return counts, piled
-        counts[rows], piled[rows[pile]] = after, True
+            counts[pile], piled[pile] = 0 if whole_arms else 1, True
+    return counts, piled
 
 
-def _amplification(variants: Variants, counts: NDArray[np.int64]) -> int:
+def _amplification(variants: Variants, counts: NDArray[np.int32]) -> int:
     """The typical reads of a duplex with none near it, where chance makes no copies."""
-    if len(counts) < FEWEST_VARIANTS or _typical(counts) < LEAST_AMPLIFICATION:
+    if np.count_nonzero(counts) < FEWEST_VARIANTS or _typical(counts) < LEAST_AMPLIFICATION:
         return 1
-    sought = np.arange(0, len(counts), len(counts) // LONE_VARIANTS_SOUGHT + 1)
+    present = np.flatnonzero(counts)
+    sought = present[:: len(present) // LONE_VARIANTS_SOUGHT + 1].copy()
     lone = counts[sought[_neighbours_median(*variants, counts, sought) == 0]]
     typical = _typical(lone) if len(lone) >= FEWEST_SINGLES else 1
     return typical if typical >= LEAST_AMPLIFICATION else 1
 
 
-def _typical(counts: NDArray[np.int64]) -> int:
+def _typical(counts: NDArray[np.int32]) -> int:
     # Above the median, so that a library is amplified also when just half of its reads are.
-    return int(np.quantile(counts, 0.6, method="lower"))
+    return int(np.quantile(counts[counts > 0], 0.6, method="lower"))
 
 
+@njit(cache=True)
 def _piles(
-    variants: Variants, counts: NDArray[np.int64], eligible: NDArray[np.bool_], fewest_variants: int
-) -> NDArray[np.bool_]:
-    starts, ends = variants.gap_starts, variants.gap_ends
-    first = np.flatnonzero((np.diff(starts, prepend=-1) != 0) | (np.diff(ends, prepend=-1) != 0))
-    reads, sizes = np.add.reduceat(counts * eligible, first), np.add.reduceat(eligible, first)
-    suspects = np.flatnonzero((reads >= PILE_MARGIN) & (sizes >= fewest_variants))
-    around = _ragged_reads(starts[first], ends[first], np.add.reduceat(counts, first), suspects)
-    piled = np.zeros(len(first), bool)
-    piled[suspects] = reads[suspects] >= PILE_MARGIN + PILE_RATIO * around
-    return np.repeat(piled, np.diff(first, append=len(counts))) & eligible
+    starts: NDArray, ends: NDArray, counts: NDArray, no_deletion: NDArray, fewest_variants: int
+) -> NDArray:
+    """Which variants lie on a breakpoint that towers over its neighbours."""
+    piled = np.zeros(len(counts), np.bool_)
+    first = reads = variants = 0
+    for row in range(len(counts)):
+        if counts[row] and not no_deletion[row]:
+            reads, variants = reads + counts[row], variants + 1
+        if row + 1 < len(counts) and starts[row + 1] == starts[row] and ends[row + 1] == ends[row]:
+            continue
+        if (
+            reads >= PILE_MARGIN
+            and variants >= fewest_variants
+            and reads >= PILE_MARGIN + PILE_RATIO * _ragged_reads(starts, ends, counts, row)
+        ):
+            for member in range(first, row + 1):
+                piled[member] = counts[member] > 0 and not no_deletion[member]
+        first, reads, variants = row + 1, 0, 0
+    return piled
 
 
 @njit(cache=True)
@@ -107,16 +117,14 @@ def _rows_near(
 
 
 @njit(cache=True)
-def _ragged_reads(starts: NDArray, ends: NDArray, reads: NDArray, rows: NDArray) -> NDArray:
+def _ragged_reads(starts: NDArray, ends: NDArray, counts: NDArray, row: int) -> int:
     """Reads on nearby breakpoints. Gaps of equal length are one junction, slid by the aligner."""
-    totals = np.zeros(len(rows), np.int64)
-    for index, row in enumerate(rows):
-        for shift in range(-PILE_RADIUS, PILE_RADIUS + 1):
-            low, high = _rows_near(starts, ends, starts[row] + shift, ends[row], PILE_RADIUS)
-            for near in range(low, high):
-                if ends[near] - ends[row] != shift:
-                    totals[index] += reads[near]
-    return totals
+    total = 0
+    for shift in range(-PILE_RADIUS, PILE_RADIUS + 1):
+        low, high = _rows_near(starts, ends, starts[row] + shift, ends[row], PILE_RADIUS)
+        for near in range(low, high):
+            total += counts[near] * (ends[near] - ends[row] != shift)
+    return total
 
 
 @njit(cache=True)
@@ -142,7 +150,7 @@ def _neighbours_median(
                 distance = abs(shift) + abs(ends[near] - ends[row])
                 distance += abs(outer_ends[near, 0] - outer_ends[row, 0])
                 distance += abs(outer_ends[near, 1] - outer_ends[row, 1])
-                if 0 < distance < distances[worst]:
+                if counts[near] and 0 < distance < distances[worst]:
                     distances[worst], reads[worst] = distance, counts[near]
                     worst = int(distances.argmax())
         medians[index] = _lower_median_with_a_single(reads)

@@ -53,7 +53,9 @@ def read_duplexes(
     for number, file in enumerate(files):
         parts.append(collect(file, known, rules, tally, notes, steps.of(file.path)))
         parts[-1].records["file"] = number
-    candidates = Candidates.concatenate(parts)
+    candidates = (
+        parts.pop() if len(parts) == 1 else Candidates.concatenate(parts.pop(0) for _ in files)
+    )
     if not rules.every_record:
         notes += count_reads_once(candidates, files)
     sort_duplexes(candidates)

@@ -49,7 +49,7 @@ def count_reads_once(candidates: Candidates, files: Sequence[ReadFile]) -> list[
     name, library = table["name"][order], library[order]
     further = repeated[order[1:][(name[1:] == name[:-1]) & (library[1:] == library[:-1])]]
     records["fate"][further] = Fate.SAME_READ
-    candidates.keep(records["fate"][candidates.owners] == Fate.USED)
+    candidates.keep(np.flatnonzero(records["fate"][candidates.owners] == Fate.USED))
     return notes
 
 

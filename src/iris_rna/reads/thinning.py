@@ -39,9 +39,10 @@ def set_piles_aside(candidates: Candidates) -> dict[int, tuple[Pile, ...]]:
     kinds = candidates.records["kind"][candidates.owners]
     fates = np.full(len(kinds), Fate.USED, np.uint8)
     for extent in Extent:
-        rows = np.flatnonzero(kinds == extent)
-        if len(rows):
-            fates[rows] = _fates(candidates, rows, extent)
+        rows = kinds == extent
+        if rows.any():
+            # A slice spares a copy of every column.
+            fates[rows] = _fates(candidates, slice(None) if rows.all() else rows, extent)
     surplus = fates != Fate.USED
     piles = _list_piles(candidates.rnas[surplus], candidates.arms[surplus])
     candidates.drop(fates == Fate.PILE, Fate.PILE)
@@ -58,22 +59,24 @@ def _run_starts(*columns: NDArray) -> NDArray[np.intp]:
     return np.flatnonzero(changed)
 
 
-def _fates(candidates: Candidates, rows: NDArray[np.intp], extent: Extent) -> NDArray[np.uint8]:
+def _fates(
+    candidates: Candidates, rows: NDArray[np.bool_] | slice, extent: Extent
+) -> NDArray[np.uint8]:
     rnas, arms = candidates.rnas[rows], candidates.arms[rows]
     first = _run_starts(rnas, *arms.T)
-    counts, rnas, arms = np.diff(first, append=len(rows)), rnas[first], arms[first]
-    variants = Variants(
-        places(rnas, arms[:, 1]), arms[:, 2].astype(np.int64), arms[:, ::3].astype(np.int64)
-    )
+    counts = np.diff(first, append=len(rnas)).astype(np.int32)
     kept, piled = thin(
-        variants, counts, np.logical_or.reduceat(candidates.no_deletion[rows], first), extent
+        Variants(places(rnas[first], arms[first, 1]), arms[first, 2], arms[first, ::3]),
+        counts,
+        np.logical_or.reduceat(candidates.no_deletion[rows], first),
+        extent,
     )
-    fates = np.full(len(rows), Fate.USED, np.uint8)
-    # Which copies stay matters to reads with further duplexes; their names decide, not their order.
+    fates = np.full(len(rnas), Fate.USED, np.uint8)
+    # Which copies stay matters to reads with further duplexes, so names decide it, not order.
     reduced = np.flatnonzero(kept < counts)
     variant = np.repeat(reduced, counts[reduced])
     copies = np.flatnonzero(np.repeat(kept < counts, counts))
-    names = candidates.records["name"][candidates.owners[rows[copies]]]
+    names = candidates.records["name"][candidates.owners[rows][copies]]
     surplus = copies - first[variant] >= kept[variant]
     fates[copies[np.lexsort((names, variant))][surplus]] = np.where(
         piled[variant[surplus]], Fate.PILE, Fate.PCR_COPY

@@ -27,7 +27,7 @@ class ExonIndex(NamedTuple):
 
 
 def places(contigs: NDArray, positions: NDArray) -> NDArray[np.int64]:
-    return contigs.astype(np.int64) << 32 | positions
+    return (contigs.astype(np.int64) << 32) + positions
 
 
 @dataclass(frozen=True)
