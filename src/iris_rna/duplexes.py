@@ -10,6 +10,8 @@ from numpy.typing import ArrayLike, NDArray
 from iris_rna.errors import IrisError
 from iris_rna.rna import Span
 
+POINT_ARM = 60  # the arm that stands in for a point
+
 
 class Extent(IntEnum):
     """What a duplex's coordinates say. Point formats give arms of one base."""
@@ -66,6 +68,14 @@ class Duplexes:
     def centres(self) -> NDArray[np.float64]:
         """The middle base of each arm, as an (n, 2) array."""
         return (self.arms[:, ::2] + self.arms[:, 1::2] - 1) / 2
+
+    def whole_arms(self, length: int) -> NDArray[np.int64]:
+        """The arms on an RNA of `length`, with points widened to where their arm probably lay."""
+        arms = self.arms.astype(np.int64)
+        arms[self.extent == Extent.LEFTMOST_BASES] += np.tile((0, POINT_ARM), 2)
+        # A junction does not say which way its arms run.
+        arms[self.extent == Extent.JUNCTION_SIDES] += np.tile((-POINT_ARM, POINT_ARM), 2) // 2
+        return np.clip(arms, 0, length)
 
     def shifted(self, offset: int) -> "Duplexes":
         return Duplexes(self.arms + offset, self.counts, self.source, self.extent, self.files)

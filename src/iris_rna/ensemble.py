@@ -52,6 +52,7 @@ class Switch:
 
     helices: tuple[Helix, Helix]
     states: tuple[str, str]  # letters, A for the domain's first state: ("A", "BC")
+    proportions: tuple[float, float]
 
 
 @dataclass(frozen=True)

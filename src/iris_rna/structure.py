@@ -97,6 +97,14 @@ class PairProbabilities:
         weights = np.repeat(list(proportions), [len(pairs) for pairs in structures])
         return cls(np.concatenate(structures), weights)
 
+    @classmethod
+    def summed(
+        cls, parts: Sequence["PairProbabilities"], weights: Iterable[float] | None = None
+    ) -> "PairProbabilities":
+        factors = [1.0] * len(parts) if weights is None else weights
+        values = [part.values * factor for part, factor in zip(parts, factors, strict=True)]
+        return cls(np.concatenate([part.pairs for part in parts]), np.concatenate(values))
+
     def __len__(self) -> int:
         return len(self.keys)
 
@@ -111,9 +119,11 @@ class PairProbabilities:
         rows = np.minimum(np.searchsorted(self.keys, keys), len(self) - 1)
         return np.where(self.keys[rows] == keys, self.values[rows], 0.0)
 
-    def at_least(self, floor: float) -> "PairProbabilities":
-        kept = self.values >= floor
+    def where(self, kept: NDArray[np.bool_]) -> "PairProbabilities":
         return PairProbabilities(self.pairs[kept], self.values[kept])
+
+    def at_least(self, floor: float) -> "PairProbabilities":
+        return self.where(self.values >= floor)
 
     def shifted(self, offset: int) -> "PairProbabilities":
         return PairProbabilities(self.pairs + offset, self.values)

@@ -2,6 +2,9 @@
 
 from typing import Any
 
+import numpy as np
+from numpy.typing import NDArray
+
 from iris_rna.folding.energies import (
     MAX_LOOP,
     MIN_HAIRPIN,
@@ -55,3 +58,30 @@ def exterior_branch(model: Energies, i: int, j: int) -> Any:
     before = bases[i - 1] if i > 0 else NO_NEIGHBOUR
     after = bases[j + 1] if j + 2 < len(bases) else NO_NEIGHBOUR
     return model.exterior[PAIR_TYPE[bases[i], bases[j]], before, after]
+
+
+@in_place
+def log_weight(model: Energies, partner: NDArray, start: int) -> float:
+    """-E / kT of a structure in which base `start + x` opens a pair with `start + partner[x]`."""
+    result, weight, exterior_from = 0.0, 1.0, 0
+    for x in range(len(partner)):
+        if partner[x] < 0:
+            continue
+        i, j = start + x, start + partner[x]
+        if x >= exterior_from:
+            weight *= exterior_branch(model, i, j)
+            exterior_from = partner[x]
+        branches, as_multi, p, q, y = 0, multi_closing(model, i, j), 0, 0, x + 1
+        while y < partner[x]:
+            if partner[y] >= 0:
+                branches, p, q = branches + 1, start + y, start + partner[y]
+                as_multi *= multi_branch(model, p, q)
+                y = partner[y]
+            y += 1
+        if branches > 1:
+            weight *= as_multi
+        else:
+            weight *= interior(model, i, j, p, q) if branches else hairpin(model, i, j)
+        if not 1e-100 < weight < 1e100:
+            result, weight = result + np.log(weight), 1.0
+    return result + np.log(weight)

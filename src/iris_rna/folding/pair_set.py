@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from iris_rna.folding.energies import MIN_HAIRPIN, PAIR_TYPE, encode
 from iris_rna.folding.semiring import WIDTH
-from iris_rna.jit import compiled
+from iris_rna.jit import compiled, in_place
 from iris_rna.structure import Pairs
 
 
@@ -49,15 +49,27 @@ def _indexed(length: int, left: NDArray[np.int32], right: NDArray[np.int32]) -> 
     return PairSet(left, right, np.cumsum(column_start), reach)
 
 
+@in_place
+def first_from(pairs: PairSet, j: int, i: int) -> int:
+    """The first row of column `j` whose 5' base is `i` or lower."""
+    low, high = pairs.column_start[j], pairs.column_start[j + 1]
+    while low < high:
+        middle = (low + high) // 2
+        if pairs.left[middle] > i:
+            low = middle + 1
+        else:
+            high = middle
+    return low
+
+
 @compiled
 def _rows_of(pair_set: PairSet, pairs: Pairs) -> NDArray[np.int64]:
     rows = np.full(len(pairs), -1)
     for query in range(len(pairs)):
         i, j = pairs[query, 0], pairs[query, 1]
-        for pair in range(pair_set.column_start[j], pair_set.column_start[j + 1]):
-            if pair_set.left[pair] <= i:
-                rows[query] = pair if pair_set.left[pair] == i else -1
-                break
+        pair = first_from(pair_set, j, i)
+        if pair < pair_set.column_start[j + 1] and pair_set.left[pair] == i:
+            rows[query] = pair
     return rows
 
 

@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 from iris_rna.folding import loops
 from iris_rna.folding.energies import MAX_LOOP, Energies
 from iris_rna.folding.inside import refill_segments
-from iris_rna.folding.pair_set import PairSet
+from iris_rna.folding.pair_set import PairSet, first_from
 from iris_rna.folding.semiring import WIDTH, scaled
 from iris_rna.folding.tables import Inside, Segments
 from iris_rna.jit import in_place
@@ -107,15 +107,7 @@ def _enclosed_pair(model: Energies, pairs: PairSet, inside: Inside, pair: int, r
     """The pair across the interior loop at which the weights first add up to `rest`."""
     i, j = pairs.left[pair], pairs.right[pair]
     for q in range(j - 1, max(j - MAX_LOOP - 2, i), -1):
-        # Within a column, 5' bases descend; find the outermost pair that is enclosed.
-        low, high = pairs.column_start[q], pairs.column_start[q + 1]
-        while low < high:
-            middle = (low + high) // 2
-            if pairs.left[middle] > i:
-                low = middle + 1
-            else:
-                high = middle
-        for inner in range(low - 1, pairs.column_start[q] - 1, -1):
+        for inner in range(first_from(pairs, q, i) - 1, pairs.column_start[q] - 1, -1):
             p = pairs.left[inner]
             if p - i + j - q - 2 > MAX_LOOP:
                 break

@@ -20,4 +20,5 @@ def minimum_energy_fold(
 
 def free_energy(sequence: str, dot_bracket: str) -> float:
     """Of the round brackets, in kcal/mol."""
-    return round(RNA.eval_structure_simple(sequence, dot_bracket.translate(ONLY_ROUND)), 2)
+    compound = RNA.fold_compound(sequence, RNA.md(), RNA.OPTION_EVAL_ONLY)
+    return round(compound.eval_structure(dot_bracket.translate(ONLY_ROUND)), 2)

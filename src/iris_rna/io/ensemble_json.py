@@ -55,14 +55,18 @@ def is_ensemble_file(path: Path) -> bool:
     return True
 
 
-def write_ensemble(ensemble: Ensemble, path: str | PathLike[str]) -> None:
-    if Path(path).exists() and not is_ensemble_file(Path(path)):
-        raise IrisError(f"{path} exists and is not an IRIS result. Choose another name.")
+def ensemble_bytes(ensemble: Ensemble) -> bytes:
     encode = msgspec.json.Encoder(enc_hook=_encode).encode
     fields = {"format": FORMAT, **vars(ensemble)}
     # A key per line: the head is readable, and the long tables stay compact.
     lines = (encode(key) + b": " + encode(value) for key, value in fields.items())
-    write_atomically(path, b"{\n" + b",\n".join(lines) + b"\n}\n")
+    return b"{\n" + b",\n".join(lines) + b"\n}\n"
+
+
+def write_ensemble(ensemble: Ensemble, path: str | PathLike[str]) -> None:
+    if Path(path).exists() and not is_ensemble_file(Path(path)):
+        raise IrisError(f"{path} exists and is not an IRIS result. Choose another name.")
+    write_atomically(path, ensemble_bytes(ensemble))
 
 
 def read_ensemble(path: str | PathLike[str]) -> Ensemble:

@@ -35,16 +35,24 @@ def supported_stems(
     return np.array(stems, np.int64).reshape(-1, 3)
 
 
+def _later_compatible(stems: NDArray, first: int) -> NDArray[np.intp]:
+    """The stems after `first` that neither overlap nor cross it."""
+    (i, j, k), (p, q, m) = stems[first], stems[first + 1 :].T
+    nested = ((i + k <= p) & (q <= j - k)) | ((p + m <= i) & (j <= q - m))
+    return first + 1 + np.flatnonzero(nested | (q < i) | (j < p))
+
+
+def constraint_count(stems: NDArray) -> int:
+    return len(stems) + sum(len(_later_compatible(stems, first)) for first in range(len(stems)))
+
+
 def constraints_of(stems: NDArray) -> NDArray[np.int64]:
-    """Each stem with itself, then each two stems that neither overlap nor cross."""
+    """Each stem with itself, then each two compatible stems."""
     memory = usable_memory()
     most = int((2 * memory / BYTES_PER_DISTANCE) ** 0.5)
-    rows = [np.arange(len(stems)).repeat(2).reshape(-1, 2)]
-    count = len(stems)
-    for first, (i, j, k) in enumerate(stems):
-        p, q, m = stems[first + 1 :].T
-        nested = ((i + k <= p) & (q <= j - k)) | ((p + m <= i) & (j <= q - m))
-        seconds = first + 1 + np.flatnonzero(nested | (q < i) | (j < p))
+    rows, count = [np.arange(len(stems)).repeat(2).reshape(-1, 2)], len(stems)
+    for first in range(len(stems)):
+        seconds = _later_compatible(stems, first)
         rows.append(np.column_stack([np.full_like(seconds, first), seconds]))
         if (count := count + len(seconds)) > most:
             raise IrisError(

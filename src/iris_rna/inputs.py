@@ -1,0 +1,109 @@
+"""A run's files, read once and handed out as a `Job` per RNA."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict
+from os import PathLike
+
+from iris_rna.duplexes import Duplexes, ReadFates
+from iris_rna.errors import IrisError
+from iris_rna.io.reactivity import ReactivityFile
+from iris_rna.io.text import FilePath
+from iris_rna.job import Job, folded_span
+from iris_rna.progress import Progress, silent
+from iris_rna.reads import Library, ReadRules, explain_no_reads, read_duplexes
+from iris_rna.reads.reference import Reference as Sequences
+from iris_rna.rna import Rna
+from iris_rna.settings import Settings
+
+Files = FilePath | Sequence[FilePath]
+Reference = FilePath | Rna | Sequence[Rna]
+
+
+def default_rules(method: str) -> ReadRules:
+    return ReadRules.paper() if method == "paper" else ReadRules()
+
+
+def refuse_unused_evidence(settings: Settings, *evidence: object) -> None:
+    if settings.method == "paper" and any(each is not None for each in evidence):
+        raise IrisError("The paper's method cannot use --reactivity or --control. Use maxent.")
+
+
+class _NoReads:
+    """Stands in for a `Library` where there is only a reference."""
+
+    notes, fates = (), ReadFates()
+
+    def __init__(
+        self, reference: Reference, annotation: FilePath | None, rnas: Sequence[str]
+    ) -> None:
+        self._known = Sequences(reference, annotation, rnas, {})
+        self.names = tuple(self._known.numbers)
+
+    def rna(self, name: str) -> Rna:
+        return self._known.rna(self._known.numbers[name])
+
+    def length(self, name: str) -> int:
+        return int(self._known.transcripts.lengths[self._known.numbers[name]])
+
+    def used(self, name: str) -> int:
+        return 0
+
+    def duplexes(self, name: str) -> Duplexes:
+        return Duplexes()
+
+    def fates_of(self, name: str) -> ReadFates:
+        return self.fates
+
+
+class Inputs:
+    def __init__(
+        self,
+        reference: Reference,
+        reads: Files,
+        settings: Settings,
+        *,
+        rnas: Sequence[str] = (),
+        control: Files | None = None,
+        reactivity: FilePath | None = None,
+        annotation: FilePath | None = None,
+        rules: ReadRules | None = None,
+        rename: Mapping[str, str] | None = None,
+        progress: Progress = silent,
+    ) -> None:
+        refuse_unused_evidence(settings, control, reactivity)
+        self.settings, self.rules = settings, rules or default_rules(settings.method)
+        self.reactivities = None if reactivity is None else ReactivityFile(reactivity)
+
+        def read(files: Files) -> Library:
+            return read_duplexes(
+                files,
+                reference,
+                annotation=annotation,
+                rules=self.rules,
+                rnas=rnas,
+                rename=rename,
+                progress=progress,
+            )
+
+        self.has_reads = isinstance(reads, str | PathLike) or len(reads) > 0
+        self.library = read(reads) if self.has_reads else _NoReads(reference, annotation, rnas)
+        self.control = None if control is None else read(control)
+        # An RNA that the user singled out is run at any depth.
+        self.singled_out = bool(rnas) or len(self.library.names) == 1
+        if self.has_reads and not self.library.fates.used:
+            raise IrisError(explain_no_reads(self.library.fates))
+
+    def job(self, name: str) -> Job:
+        library, notes = self.library, list(self.library.notes)
+        folded_span(name, library.length(name), self.settings)
+        rna, reactivity = library.rna(name), None
+        if self.reactivities is not None:
+            lookup = self.reactivities.require if self.singled_out else self.reactivities.for_rna
+            if (reactivity := lookup(rna)) is None:
+                notes.append("The reactivity file has no values for this RNA.")
+        control = None if self.control is None else self.control.duplexes(name)
+        if control is not None and not len(control):
+            notes.append("The control has no usable read on this RNA, so nothing was discounted.")
+        duplexes, fates = library.duplexes(name), library.fates_of(name)
+        rules = asdict(self.rules) if self.has_reads else {}
+        return Job(rna, duplexes, fates, self.settings, control, reactivity, tuple(notes), rules)

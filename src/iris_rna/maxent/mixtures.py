@@ -1,0 +1,144 @@
+"""The best mixtures of one, two or more states in a domain, and how well they fit."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.folding.energies import Energies
+from iris_rna.maxent import search
+from iris_rna.maxent.likelihood import KNOT, STATE, STEM, Attribution, attribute
+from iris_rna.maxent.pool import Pool
+
+READ_WEIGHT = 0.25
+MOST_EFFECTIVE_READS = 400
+DONORS_PER_SWEEP = 150
+SWEEPS = 3
+CONVERGED_STEPS = 40
+FREE_FIT_STEPS = 12
+
+KNOT_COST = 16.0  # kT, set against the helix's stacking and its reads
+SHORTEST_KNOT = 4
+KNOT_CANDIDATES = 40
+MOST_KNOTS = 3
+
+
+@dataclass(frozen=True)
+class Mixture:
+    rows: NDArray[np.int64]
+    states: int
+    score: float
+    reads: Attribution
+
+    def stems_of(self, state: int, *, knots: bool = False) -> NDArray[np.int64]:
+        return self.rows[(self.rows[:, STATE] == state) & (self.rows[:, KNOT] == knots), STEM]
+
+
+class MixtureSearch:
+    def __init__(self, model: Energies, pool: Pool) -> None:
+        self.pool, self.depth = pool, float(pool.reads.counts.sum())
+        tempering = min(READ_WEIGHT, MOST_EFFECTIVE_READS / max(self.depth, 1))
+        self.posterior = search.Posterior(
+            model, pool.stems, pool.reads, pool.span.start, len(pool.span), tempering, KNOT_COST
+        )
+        self._ends, self._donors = pool.samples.indptr.astype(int), pool.samples.indices.astype(int)
+        self._next_donor = 0
+
+    @cached_property
+    def best_log_prior(self) -> float:
+        """What a state can score on energy alone, against which each state's own is set."""
+        nothing = np.empty((0, 3), np.int64)
+        return max(search.log_prior(self.posterior, each, 1) for each in self._starts(nothing, 0))
+
+    def _starts(self, rows: NDArray, state: int) -> Iterator[NDArray]:
+        """`rows` with each of some samples as a new state."""
+        ends = self._fresh_donors()
+        for a, b in pairwise(ends):
+            yield search.replaced(self.pool.stems, rows, state, ends[:0], self._donors[a:b])
+
+    def _judged(self, rows: NDArray, states: int) -> Mixture:
+        reads = attribute(self.pool.stems, self.pool.reads, rows, states, CONVERGED_STEPS)
+        return Mixture(rows, states, search.log_posterior(self.posterior, rows, states), reads)
+
+    def _fresh_donors(self) -> NDArray:
+        first = self._next_donor % (len(self._ends) - DONORS_PER_SWEEP)
+        self._next_donor += DONORS_PER_SWEEP
+        return self._ends[first : first + DONORS_PER_SWEEP + 1]
+
+    def _improved(self, rows: NDArray, states: int, sweeps: int) -> Mixture:
+        for _ in range(sweeps):
+            for state in reversed(range(states)):
+                ends = self._fresh_donors()
+                rows, _ = search.recombine(self.posterior, rows, states, state, ends, self._donors)
+            for a, b in combinations(range(states), 2):
+                rows = search.trade(self.posterior, rows, states, a, b)
+        return self._judged(rows, states)
+
+    def with_another_state(self, fewer: Mixture | None) -> Mixture:
+        """The new state starts as the best of some samples; then all states adapt."""
+        rows = np.empty((0, 3), np.int64) if fewer is None else fewer.rows[fewer.rows[:, KNOT] == 0]
+        new = 0 if fewer is None else fewer.states
+        starts = self._starts(rows, new)
+        best = max(starts, key=lambda each: search.log_posterior(self.posterior, each, new + 1))
+        return self._improved(best, new + 1, SWEEPS)
+
+    def _unexplained_stems(self, mixture: Mixture) -> NDArray[np.intp]:
+        """The stems that lie under most reads beyond what `mixture` expects there."""
+        stems = self.pool.stems
+        surplus = np.r_[
+            0,
+            np.cumsum(
+                (self.pool.reads.counts / mixture.reads.intensity)[stems.groups] * stems.density
+            ),
+        ]
+        excess = (
+            np.diff(surplus[stems.starts]) / (stems.exposure + 0.5) * (stems.size >= SHORTEST_KNOT)
+        )
+        best = np.argsort(-excess, kind="stable")[:KNOT_CANDIDATES]
+        return best[excess[best] > 2]
+
+    def _knotted(self, mixture: Mixture, stem: int, state: int) -> NDArray | None:
+        """`stem` as a pseudoknot of one state, displacing the stems whose bases it needs."""
+        stems, own = self.pool.stems, mixture.stems_of(state)
+        if any(
+            search.share_bases(stems, stem, knot) for knot in mixture.stems_of(state, knots=True)
+        ):
+            return None
+        displaced = np.array([search.share_bases(stems, stem, other) for other in own], bool)
+        if not any(search.cross(stems, stem, other) for other in own[~displaced]):
+            return None
+        return np.vstack(
+            [search.replaced(stems, mixture.rows, state, own[displaced], own[:0]), (stem, state, 1)]
+        )
+
+    def with_knots(self, mixture: Mixture) -> Mixture:
+        for _ in range(MOST_KNOTS):
+            options = [
+                (search.log_posterior(self.posterior, rows, mixture.states), rows)
+                for stem in self._unexplained_stems(mixture)
+                for state in range(mixture.states)
+                if (rows := self._knotted(mixture, stem, state)) is not None
+            ]
+            score, rows = max(options, key=lambda option: option[0], default=(-np.inf, None))
+            if rows is None or score < mixture.score - KNOT_COST / 2:
+                break
+            knotted = self._improved(rows, mixture.states, 1)
+            if knotted.score <= mixture.score:
+                break
+            mixture = knotted
+        return mixture
+
+    def free_log_likelihood(self) -> float:
+        """The fit of a model that knows no structure: a free rate at every place."""
+        pool = self.pool
+        densities, exposure = pool.densities(pool.grid), pool.groups.visibility(pool.grid) + 1e-3
+        rates = np.full(pool.grid.size, self.depth / exposure.sum())
+        for _ in range(FREE_FIT_STEPS):
+            rates *= (pool.reads.counts / (densities @ rates + 1e-9)) @ densities / exposure
+        intensity = densities @ rates + 1e-9
+        return float(
+            pool.reads.counts @ np.log(intensity * pool.reads.area / max(self.depth, 1e-9))
+        )
