@@ -23,11 +23,6 @@ def default_rules(method: str) -> ReadRules:
     return ReadRules.paper() if method == "paper" else ReadRules()
 
 
-def refuse_unused_evidence(settings: Settings, *evidence: object) -> None:
-    if settings.method == "paper" and any(each is not None for each in evidence):
-        raise IrisError("The paper's method cannot use --reactivity or --control. Use maxent.")
-
-
 class _NoReads:
     """Stands in for a `Library` where there is only a reference."""
 
@@ -70,7 +65,7 @@ class Inputs:
         rename: Mapping[str, str] | None = None,
         progress: Progress = silent,
     ) -> None:
-        refuse_unused_evidence(settings, control, reactivity)
+        settings.refuse_unused(control, reactivity)
         self.settings, self.rules = settings, rules or default_rules(settings.method)
         self.reactivities = None if reactivity is None else ReactivityFile(reactivity)
 

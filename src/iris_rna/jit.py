@@ -11,4 +11,6 @@ compiled: Decorator = njit(cache=True, nogil=True, error_model="numpy")
 
 # For functions that allocate nothing. Without reference counts, handing a tuple of
 # arrays to a helper is free; with them it costs more than most helpers do.
-in_place: Decorator = njit(cache=True, nogil=True, error_model="numpy", _nrt=False)
+in_place: Decorator = njit(
+    cache=True, nogil=True, error_model="numpy", _nrt=False, forceinline=True
+)

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from iris_rna.duplexes import Duplexes, ReadFates
 from iris_rna.ensemble import Ensemble
 from iris_rna.errors import IrisError
-from iris_rna.inputs import FilePath, Files, Inputs, Reference, refuse_unused_evidence
+from iris_rna.inputs import FilePath, Files, Inputs, Reference
 from iris_rna.io.names import listing
 from iris_rna.job import Job
 from iris_rna.machine import usable_cores
@@ -66,7 +66,7 @@ def _job(
     reactivity: Any = None,
     **reading: Any,
 ) -> Job:
-    refuse_unused_evidence(settings, control, reactivity)
+    settings.refuse_unused(control, reactivity)
     inputs = Inputs(
         _as_reference(reference),
         reads if _is_files(reads) else (),

@@ -76,3 +76,7 @@ class Settings:
     @property
     def proximity(self) -> bool:
         return self.protocol in PROXIMITY_PROTOCOLS
+
+    def refuse_unused(self, *evidence: object) -> None:
+        if self.method == "paper" and any(each is not None for each in evidence):
+            raise IrisError("The paper's method cannot use --reactivity or --control. Use maxent.")

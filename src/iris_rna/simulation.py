@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -98,8 +99,8 @@ def crosslinking_rates(
     """The pairs that can be crosslinked, and how often each is."""
     crosslinkable = []
     for pairs in map(pairs_from_dot_bracket, structures):
-        rows = [s for s in split_into_stems(pairs) if len(s) >= SHORTEST_CROSSLINKED_HELIX]
-        crosslinkable.append(pairs[np.concatenate(rows)] if rows else pairs[:0])
+        stems = [s for s in split_into_stems(pairs) if len(s) >= SHORTEST_CROSSLINKED_HELIX]
+        crosslinkable.append(pairs[np.concatenate(stems)] if stems else pairs[:0])
     mixture = PairProbabilities.of_mixture(crosslinkable, proportions)
     rates = mixture.values.copy()
     for rows in split_into_stems(mixture.pairs):
@@ -163,7 +164,7 @@ def random_structures(rna: Rna, count: int = 2, *, seed: int = 0) -> list[str]:
     """`count` different stable folds. A long RNA is folded in tiles, so its pairs are local."""
     random = np.random.default_rng(seed)
     edges = np.linspace(0, len(rna), -(-len(rna) // LONGEST_TILE) + 1).astype(int)
-    tiles = [_distinct_folds(rna.sequence[a:b], count, random) for a, b in zip(edges, edges[1:])]
+    tiles = [_distinct_folds(rna.sequence[a:b], count, random) for a, b in pairwise(edges)]
     if max(map(len, tiles)) < count:
         raise IrisError(
             f"{rna.name} has no {count} distant folds within {ENERGY_WINDOW:g} kcal/mol of its "

@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from iris_rna.errors import IrisError
+from iris_rna.rna import Span
 
 Pairs = NDArray[np.int64]
 OPENING = "([{<" + ascii_uppercase
@@ -45,6 +46,15 @@ def pairs_from_dot_bracket(dot_bracket: str, *, nested_only: bool = False) -> Pa
     return as_pairs(sorted(pairs))
 
 
+def within(pairs: NDArray, span: Span) -> NDArray[np.bool_]:
+    return (pairs[:, 0] >= span.start) & (pairs[:, 1] < span.end)
+
+
+def pairs_from_partners(partners: NDArray) -> Pairs:
+    """From the base that each base opens a pair with, or -1."""
+    return np.column_stack([np.flatnonzero(partners >= 0), partners[partners >= 0]])
+
+
 def crosses(pairs: Pairs, i: int, j: int) -> NDArray[np.bool_]:
     """Which of `pairs` form a pseudoknot with (i, j)."""
     left, right = pairs.T
@@ -65,6 +75,17 @@ def dot_bracket_from_pairs(length: int, nested: Pairs, knots: Iterable[Pairs] = 
     for level, pairs in enumerate(levels):
         symbols[pairs[:, 0]], symbols[pairs[:, 1]] = ord(OPENING[level]), ord(CLOSING[level])
     return symbols.tobytes().decode()
+
+
+def dot_bracket_with_knots(length: int, pairs: Pairs) -> str:
+    """Any pairs. Helices that cross a longer one get other brackets."""
+    nested, knots = pairs[:0], []
+    for rows in sorted(split_into_stems(pairs), key=len, reverse=True):
+        if crosses(nested, *pairs[rows[0]]).any():
+            knots.append(pairs[rows])
+        else:
+            nested = np.concatenate([nested, pairs[rows]])
+    return dot_bracket_from_pairs(length, nested, knots)
 
 
 def stem_pairs(i: int, j: int, length: int) -> Pairs:

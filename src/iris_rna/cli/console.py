@@ -35,7 +35,34 @@ class _LogLines:
 
 
 @contextmanager
+def _compile_notice() -> Iterator[None]:
+    """Say why the first run is slow. Numba sends no event for code that it has cached."""
+    from numba.core import event
+
+    class Notice(event.Listener):
+        given = False
+
+        def on_start(self, compilation: event.Event) -> None:
+            is_ours = compilation.data["dispatcher"].py_func.__module__.startswith("iris_rna")
+            if is_ours and not self.given:
+                self.given = True
+                say("Compiling for this machine. It takes a minute or two, on first use only.")
+
+        def on_end(self, compilation: event.Event) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Notice()):
+        yield
+
+
+@contextmanager
 def progress_display() -> Iterator[Progress]:
+    with _compile_notice(), _bar_or_lines() as progress:
+        yield progress
+
+
+@contextmanager
+def _bar_or_lines() -> Iterator[Progress]:
     if not sys.stderr.isatty():
         yield _LogLines()
         return

@@ -8,9 +8,12 @@ from numpy.typing import NDArray
 from iris_rna.folding.energies import free_energies
 from iris_rna.folding.fold import Fold
 from iris_rna.folding.pair_set import PairSet, all_pairs
-from iris_rna.folding.traceback import REWARD, new_trace, trace_stems
+from iris_rna.folding.traceback import REWARD, new_trace, trace_stems, trace_structure
 from iris_rna.jit import compiled
 from iris_rna.progress import Progress, silent
+from iris_rna.structure import Pairs, pairs_from_partners
+
+LONGEST_OPTIMUM = 6_000  # the traceback's tables are square
 
 
 class Folds(NamedTuple):
@@ -55,3 +58,13 @@ def fold_with_stems(
         trace_stems(trace, stems[constraints[rows, 1]], found_partners, found_energies)
         partners[rows], energies[rows] = found_partners, found_energies + REWARD * stems[first, 2]
     return Folds(partners, np.where(energies < REWARD // 2, energies / 100, np.inf))
+
+
+def minimum_energy_pairs(sequence: str) -> Pairs:
+    """The structure that ViennaRNA gives, about ten times sooner on a long RNA."""
+    model, pairs = free_energies(sequence), all_pairs(sequence)
+    fold = Fold(model, pairs, np.zeros(pairs.size, np.int32))
+    trace = new_trace(model, pairs, fold.inside, fold.inside.closed[:0], fold.segments)
+    partners = np.full(len(sequence), -1, np.int16)
+    trace_structure(trace, np.full(3, -1), partners)
+    return pairs_from_partners(partners)

@@ -49,6 +49,7 @@ class Energies(NamedTuple):
     special_hairpin: NDArray  # [5' base, size]: replaces the whole loop where not zero
     small_loop: NDArray  # [5' side * 4 + 3' side, outer face, inner face]
     loop_size: NDArray  # [family * WIDTH + 3' side, 5' side]; zero outside the family
+    size_by_slot: NDArray  # see `_size_by_slot`
     loop_face: NDArray  # [family, face]
     multi_face: NDArray
     multi_closing: Any
@@ -74,6 +75,22 @@ def encode(sequence: str) -> NDArray[np.int64]:
     codes = np.zeros(256, np.int64)
     codes[list(BASE_CODES.encode())] = range(5)
     return codes[np.frombuffer(f"{sequence}N".encode(), np.uint8)]
+
+
+def _size_by_slot(loop_size: NDArray) -> NDArray:
+    """Loops with a 5' side of 0 or 1, by how far their other pair's column is from this one.
+
+    Rows: bulges looking inward and outward, then 1 x n loops likewise. Each repeats after
+    WIDTH, so that one load rotates it onto a window whose columns wrap around.
+    """
+    steps = np.arange(2 * WIDTH)
+    return np.stack(
+        [
+            loop_size[(BULGE + side) * WIDTH + (direction * steps - 1) % WIDTH, side]
+            for side in range(2)
+            for direction in (-1, 1)
+        ]
+    )
 
 
 class _Vienna:
@@ -155,6 +172,7 @@ class _Vienna:
             "hairpin_face": np.stack([self.relative(self.table("Hairpin", h)) for h in hairpins]),
             "small_loop": small_loop,
             "loop_size": loop_size,
+            "size_by_slot": _size_by_slot(loop_size),
             "loop_face": np.stack(
                 [np.full(150, self.one), *map(self.face_terms, [(0, 5), (1, 5), (5, 5)])]
             ),

@@ -9,10 +9,8 @@ from typing import Any
 
 from iris_rna.folding.energies import (
     BULGE,
-    FAMILIES,
     GENERIC,
     MAX_LOOP,
-    ONE_BY_N,
     SMALL_LOOPS,
     Energies,
 )
@@ -27,11 +25,12 @@ INWARD, OUTWARD = -1, 1
 @in_place
 def forget_column(model: Energies, near: Nearby, column: int) -> None:
     slot = column & SLOT
-    if near.filled[slot]:
-        near.filled[slot] = False
-        for family in range(FAMILIES):
-            store(near.value, family * WIDTH + slot, 0, spread(model.zero))
-            store(near.value, family * WIDTH + slot, WIDTH, spread(model.zero))
+    for offset in near.offsets[slot, : near.count[slot]]:
+        near.plain[slot, offset] = near.generic[slot, offset] = model.zero
+        for side in range(2):
+            near.by_column[side * WIDTH + slot, offset] = model.zero
+            near.by_offset[side * 2 * WIDTH + offset, slot] = model.zero
+    near.count[slot] = 0
 
 
 @in_place
@@ -45,17 +44,23 @@ def remember(
     model: Energies, near: Nearby, column: int, offset: int, face: int, value: Any
 ) -> None:
     slot = column & SLOT
-    near.filled[slot] = True
+    near.offsets[slot, near.count[slot]] = offset
+    near.count[slot] += 1
     near.face[slot, offset] = face
-    for family in range(FAMILIES):
-        near.value[family * WIDTH + slot, offset] = times(value, model.loop_face[family, face])
+    near.plain[slot, offset] = value
+    near.generic[slot, offset] = times(value, model.loop_face[GENERIC, face])
+    for side in range(2):
+        narrow = times(value, model.loop_face[BULGE + side, face])
+        near.by_column[side * WIDTH + slot, offset] = narrow
+        near.by_offset[side * 2 * WIDTH + offset, slot] = narrow
 
 
 @in_place
 def rescale(near: Nearby, exponent: int) -> None:
-    for row in range(FAMILIES * WIDTH):
-        for offset in (0, WIDTH):
-            store(near.value, row, offset, scaled(load(near.value, row, offset), exponent))
+    for table in (near.plain, near.generic, near.by_column, near.by_offset):
+        for row in range(len(table)):
+            for start in range(0, table.shape[1], WIDTH):
+                store(table, row, start, scaled(load(table, row, start), exponent))
 
 
 @in_place
@@ -68,7 +73,7 @@ def _small_loops(
         other = near.face[slot, across]
         outer, inner = (face, other) if direction == INWARD else (other, face)
         loop = model.small_loop[side5 * 4 + side3, outer, inner]
-        result = plus(result, times(loop, near.value[slot, across]))
+        result = plus(result, times(loop, near.plain[slot, across]))
     return result
 
 
@@ -77,24 +82,20 @@ def across_interior_loops(
     model: Energies, near: Nearby, column: int, offset: int, face: int, direction: int
 ) -> Any:
     """The sum, over every pair in the window, of its value times the loop that leads to it."""
-    size, value, start = model.loop_size, near.value, offset + 1
-    row = BULGE * WIDTH + ((column + direction) & SLOT)
-    bulges = total(times(load(size, BULGE * WIDTH, 0), load(value, row, start)))
-    row = ONE_BY_N * WIDTH + ((column + 2 * direction) & SLOT)
-    one_by_n = total(times(load(size, ONE_BY_N * WIDTH + 1, 0), load(value, row, start)))
+    size, start = model.loop_size, offset + 1
     generic = spread(model.zero)
-    for side3 in range(2, MAX_LOOP + 1):
-        slot = (column + direction * (side3 + 1)) & SLOT
-        if near.filled[slot]:
-            row = BULGE * WIDTH
-            bulges = plus(bulges, times(size[row + side3, 0], value[row + slot, start]))
-            row = ONE_BY_N * WIDTH
-            one_by_n = plus(one_by_n, times(size[row + side3, 1], value[row + slot, start + 1]))
-            row = GENERIC * WIDTH
-            generic = plus(
-                generic, times(load(size, row + side3, 0), load(value, row + slot, start))
-            )
-    result = _small_loops(model, near, column, offset, face, direction)
-    result = plus(result, times(bulges, model.loop_face[BULGE, face]))
-    result = plus(result, times(one_by_n, model.loop_face[ONE_BY_N, face]))
-    return plus(result, times(total(generic), model.loop_face[GENERIC, face]))
+    for side3 in range(2, MAX_LOOP - 1):
+        pairs = load(near.generic, (column + direction * (side3 + 1)) & SLOT, start)
+        generic = plus(generic, times(load(size, GENERIC * WIDTH + side3, 0), pairs))
+    result = times(generic, model.loop_face[GENERIC, face])
+    # Bulges and 1 x n loops: their short side is 0 or 1, on the 3' or the 5' strand.
+    for side in range(2):
+        pairs = load(
+            near.by_column, side * WIDTH + ((column + direction * (side + 1)) & SLOT), start
+        )
+        narrow = times(load(size, (BULGE + side) * WIDTH + side, 0), pairs)
+        pairs = load(near.by_offset, side * 2 * WIDTH + start + side, 0)
+        sizes = load(model.size_by_slot, side * 2 + (direction == OUTWARD), -column & SLOT)
+        narrow = plus(narrow, times(sizes, pairs))
+        result = plus(result, times(narrow, model.loop_face[BULGE + side, face]))
+    return plus(total(result), _small_loops(model, near, column, offset, face, direction))

@@ -123,7 +123,7 @@ def surround_blocks(
     blocks: NDArray,
 ) -> None:
     for block in blocks:
-        first, reach = block * WIDTH, pairs.reach[block]
+        first, reach = block * WIDTH, int(pairs.reach[block])
         if not reach:
             continue
         refill_segments(model, pairs, inside, segments, block)

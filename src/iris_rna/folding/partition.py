@@ -5,14 +5,17 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.folding.energies import Energies
+from iris_rna.folding.energies import Energies, boltzmann_weights
 from iris_rna.folding.fold import Fold
-from iris_rna.folding.pair_set import PairSet
+from iris_rna.folding.pair_set import PairSet, all_pairs
 from iris_rna.folding.sampling import sample_blocks, sample_exterior_loops
+from iris_rna.structure import PairProbabilities
 
 # The 32 lanes of a block share one level. Past this, a perfect GC helix would spread
 # them further apart than a float can hold.
 MAX_BONUS = 14.0
+LOCAL_SPAN = 600  # pairs further apart need reads
+NOTABLE = 1e-4
 
 
 class Partition(Fold):
@@ -30,6 +33,10 @@ class Partition(Fold):
     def probabilities(self) -> NDArray[np.float64]:
         return self.inside.closed * self.surroundings(1 / self.inside.prefix[-1])
 
+    def notable(self) -> PairProbabilities:
+        kept = self.probabilities >= NOTABLE
+        return PairProbabilities(self.pairs.subset(kept).pairs, self.probabilities[kept])
+
     def sample(self, count: int, random: np.random.Generator) -> NDArray[np.int32]:
         """Entry [s, i] is the row of the pair that base i opens in sample s, or -1."""
         opened = np.full((self.pairs.length, count), -1, np.int32)
@@ -39,3 +46,7 @@ class Partition(Fold):
                 self.model, self.pairs, self.inside, self.segments, blocks, opened, random
             )
         return opened.T
+
+
+def boltzmann_probabilities(sequence: str) -> PairProbabilities:
+    return Partition(boltzmann_weights(sequence), all_pairs(sequence, LOCAL_SPAN)).notable()

@@ -66,7 +66,7 @@ def _open_branches(
         )
         if pair == NONE:
             return
-        end = pairs.left[pair]
+        end = int(pairs.left[pair])
         opened[end] = pair
 
 
@@ -97,7 +97,7 @@ def _open_multiloop(
         pair = _last_branch(
             pairs, inside, branches, whole, before, level, i + 1, end, random.random()
         )
-        end = pairs.left[pair]
+        end = int(pairs.left[pair])
         opened[end] = pair
     _open_branches(pairs, inside, branches, zero, level, i + 1, end, opened, random)
 

@@ -7,14 +7,19 @@ weights. `plus` and `times` take single values or `Lanes`: 32 values in SIMD reg
 from typing import Any
 
 from llvmlite import ir
-from numba import types
+from numba import extending, types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import models, overload, register_model
+
+from iris_rna.jit import Decorator
 
 WIDTH = 32
 IMPOSSIBLE = 100_000_000  # the min-plus zero; twenty of them still fit an int32
 LEVEL_STEP = 128
 INDEX = ir.IntType(32)
+
+# Callers leave out the `typing` argument, which Numba's annotations do not express.
+intrinsic: Decorator = extending.intrinsic
 
 
 class Lanes(types.Type):

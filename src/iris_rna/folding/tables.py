@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.folding.energies import FAMILIES, Energies
+from iris_rna.folding.energies import Energies
 from iris_rna.folding.pair_set import PairSet
 from iris_rna.folding.semiring import WIDTH
 
@@ -49,17 +49,22 @@ class Segments(NamedTuple):
 class Nearby(NamedTuple):
     """The pairs of the last WIDTH columns that an interior loop can reach, held densely."""
 
-    value: NDArray  # [family * WIDTH + column % WIDTH, offset], with the family's face term
+    # Each is indexed [slot, offset], and includes the pair's face term for its kind of loop.
+    plain: NDArray
+    generic: NDArray
+    by_column: NDArray  # for bulges, then for 1 x n loops
+    by_offset: NDArray  # the same two, transposed
     face: NDArray[np.uint8]
-    filled: NDArray[np.bool_]
+    offsets: NDArray[np.uint8]  # [slot, :count]: the entries in use
+    count: NDArray[np.int64]
 
 
-def _aligned(rows: int, columns: int, model: Energies) -> NDArray:
-    """A table on a cache-line boundary, so that no SIMD load straddles two lines."""
-    dtype = model.hairpin_size.dtype
-    raw = np.empty(rows * columns + 16, dtype)
-    skip = -raw.ctypes.data % 64 // dtype.itemsize
-    return raw[skip : skip + rows * columns].reshape(rows, columns)
+def _aligned(count: int, rows: int, model: Energies) -> NDArray:
+    """Tables on a cache-line boundary, so that no SIMD load straddles two lines."""
+    dtype, size = model.hairpin_size.dtype, count * rows * WIDTH
+    raw = np.empty(size + 16, dtype)
+    skip = -raw.__array_interface__["data"][0] % 64 // dtype.itemsize
+    return raw[skip : skip + size].reshape(count, rows, WIDTH)
 
 
 def new_inside(pairs: PairSet, weight: NDArray) -> Inside:
@@ -77,10 +82,12 @@ def new_outside(model: Energies, pairs: PairSet) -> Outside:
 
 def new_segments(model: Energies) -> Segments:
     ends = len(model.bases)
-    zero, one, two = (_aligned(ends, WIDTH, model) for _ in range(3))
+    zero, one, two = _aligned(3, ends, model)
     return Segments(zero, one, two, np.zeros(ends, np.int32))
 
 
 def new_nearby(model: Energies) -> Nearby:
-    value = _aligned(FAMILIES * WIDTH, 2 * WIDTH, model)
-    return Nearby(value, np.zeros((WIDTH, 2 * WIDTH), np.uint8), np.ones(WIDTH, bool))
+    shapes = ((WIDTH, 2 * WIDTH), (WIDTH, 2 * WIDTH), (2 * WIDTH, 2 * WIDTH), (4 * WIDTH, WIDTH))
+    plain, generic, by_column, by_offset = (np.full(shape, model.zero) for shape in shapes)
+    face, offsets = np.zeros((2, WIDTH, 2 * WIDTH), np.uint8)
+    return Nearby(plain, generic, by_column, by_offset, face, offsets, np.zeros(WIDTH, np.int64))

@@ -49,7 +49,7 @@ def new_trace(
         refill_segments(model, to_the_end, inside, segments, block)
         for end in range(block * WIDTH, length + 1):
             store(segment, end, block * WIDTH, load(segments.one_or_more, end, 0))
-    spine, branches = np.empty(size + 1, np.int64), np.empty(size + 1, np.int64)
+    spine, branches = np.empty(size + 1, np.int64), np.zeros(size + 1, np.int64)
     pending = np.empty((length, 3), np.int64)
     return Trace(model, pairs, inside, outside, row, segment, spine, branches, pending)
 
@@ -164,7 +164,7 @@ def _trace_exterior(trace: Trace) -> int:
 
 
 @in_place
-def _trace_structure(trace: Trace, stem: NDArray, partner: NDArray) -> None:
+def trace_structure(trace: Trace, stem: NDArray, partner: NDArray) -> None:
     depth = _trace_exterior(trace)
     while depth:
         depth -= 1
@@ -204,7 +204,7 @@ def trace_stems(trace: Trace, stems: NDArray, partners: NDArray, energies: NDArr
         for pair in spine:
             set_closed(model, pairs, inside, pair, np.int32(energy - trace.outside[pair] - REWARD))
         fill_prefixes(model, pairs, inside, j)
-        _trace_structure(trace, stems[index], partners[index])
+        trace_structure(trace, stems[index], partners[index])
         for pair in spine:
             set_closed(model, pairs, inside, pair, plain_closed[pair])
         inside.prefix[:] = plain_prefix

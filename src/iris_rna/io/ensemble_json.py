@@ -23,7 +23,7 @@ class _Stamp(msgspec.Struct):
     rna: str
 
 
-def _encode(value: Any) -> Any:
+def encode_value(value: Any) -> Any:
     if isinstance(value, Span):
         return [value.start + 1, value.end]
     if isinstance(value, PairProbabilities):
@@ -56,7 +56,7 @@ def is_ensemble_file(path: Path) -> bool:
 
 
 def ensemble_bytes(ensemble: Ensemble) -> bytes:
-    encode = msgspec.json.Encoder(enc_hook=_encode).encode
+    encode = msgspec.json.Encoder(enc_hook=encode_value).encode
     fields = {"format": FORMAT, **vars(ensemble)}
     # A key per line: the head is readable, and the long tables stay compact.
     lines = (encode(key) + b": " + encode(value) for key, value in fields.items())

@@ -3,7 +3,7 @@
 import fcntl
 import os
 import shutil
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -61,11 +61,9 @@ class OutputFolder:
         folders = (manifest.parent for manifest in sorted(self.path.glob(f"*/{MANIFEST}")))
         return [ResultFolder(path) for path in folders if not path.is_symlink()]
 
-    def retire_all_but(self, current: Collection[str]) -> Path | None:
-        """Move results whose fingerprint is not `current` into a new archive, and name it."""
-        stale = [
-            folder for folder in self.results() if folder.manifest().fingerprint not in current
-        ]
+    def retire_all_but(self, current: Mapping[str, str]) -> Path | None:
+        """Move results into a new archive unless `current` has their folder and fingerprint."""
+        stale = [f for f in self.results() if f.manifest().fingerprint != current.get(f.path.name)]
         if not stale:
             return None
         overviews = [path for path in (self.summary, self.index) if path.exists()]

@@ -103,7 +103,7 @@ class ReadGroups:
             arms[:, 3] == length
         )
         group = np.unique(keys, return_inverse=True)[1]
-        reads = np.bincount(group, counts)
+        reads = np.bincount(group, counts).astype(float)
         means = np.column_stack([np.bincount(group, side * counts) / reads for side in arms.T])
         shortest_gap = min(
             np.quantile(gaps, 0.01, weights=counts, method="inverted_cdf"), LARGEST_GAP_LIMIT

@@ -1,6 +1,7 @@
 """How much each group of reads counts, once chance and a control library have had their say."""
 
 from dataclasses import dataclass
+from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
@@ -53,7 +54,7 @@ def _chance_level(groups: ReadGroups, places: NDArray, width: float) -> NDArray[
     across = (np.arange(PROBES_PER_BAND) + 0.5) / PROBES_PER_BAND
     along = np.arange(PROBES_PER_BAND) * 0.6180339887 % 1
     levels = []
-    for low, high in zip(edges, edges[1:]):
+    for low, high in pairwise(edges):
         spans = low + (high - low) * across * np.where(high == edges[-1], across, 1)
         starts = along * np.maximum(groups.length - spans, 0)
         probes = reads_around(groups, np.column_stack([starts, starts + spans]), width)

@@ -14,30 +14,23 @@ from scipy.optimize import Bounds, minimize
 
 from iris_rna.folding.energies import boltzmann_weights
 from iris_rna.folding.pair_set import PairSet, all_pairs, pair_set_of
-from iris_rna.folding.partition import Partition
+from iris_rna.folding.partition import LOCAL_SPAN, Partition
 from iris_rna.maxent.distant import distant_pairs
 from iris_rna.maxent.evidence import Evidence
 from iris_rna.progress import Progress, part_of, silent
 from iris_rna.structure import PairProbabilities
 
-LOCAL_SPAN = 600
 BACKGROUND = 1.5  # e: lets a cluster stay unexplained
 PRUNE_BELOW = 1e-5
 TOLERATED_LOSS = 2e-3  # the share of pair probability that may lie outside the pruned set
 MOST_ROUNDS = 3
 MOST_STEPS = 15
-REPORTED = 1e-4
 
 
 @dataclass(frozen=True)
 class Fitted:
     ensemble: Partition
     read_free: PairProbabilities
-
-
-def probabilities_of(ensemble: Partition) -> PairProbabilities:
-    kept = ensemble.probabilities >= REPORTED
-    return PairProbabilities(ensemble.pairs.subset(kept).pairs, ensemble.probabilities[kept])
 
 
 def _union(length: int, *sets: PairSet) -> PairSet:
@@ -70,7 +63,8 @@ class _Problem:
         fit, weights = self.groups.fit(pairs), self.weights
         fixed = self.prior_bonus(pairs) - self.evidence.silence(pairs)
         scale = np.sqrt(weights)  # evens out the curvature
-        lowest, steps, best = np.inf, 0, []
+        lowest, steps = np.inf, 0
+        best: list[Partition] = []
 
         def dual(x: NDArray) -> tuple[float, NDArray]:
             nonlocal lowest, steps
@@ -105,7 +99,7 @@ def fit_ensemble(
     local = all_pairs(sequence, LOCAL_SPAN)
     progress("Folding without reads", 0)
     prior = Partition(problem.model, local, problem.prior_bonus(local))
-    read_free = probabilities_of(prior)
+    read_free = prior.notable()
     if not len(problem.groups):
         return Fitted(prior, read_free)
     del prior

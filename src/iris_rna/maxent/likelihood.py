@@ -61,7 +61,8 @@ def attribute(stems: Stems, reads: Reads, mixture: NDArray, states: int, steps: 
         while mixture[first, STEM] != stem:
             first += 1
         copies[first] += stems.exposure[stem] > 0.01
-    rows, totals = np.flatnonzero(copies), exposure.sum(axis=1) + 1e-9
+    rows: NDArray = np.flatnonzero(copies)
+    totals = exposure.sum(axis=1) + 1e-9
     depth = reads.counts.sum() + 1e-9
     counts, stray = 0.8 * depth * totals / totals.sum(), 0.2 * depth
     intensity, ratio = np.empty(len(reads.counts)), np.empty(len(reads.counts))

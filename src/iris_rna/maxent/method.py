@@ -10,22 +10,18 @@ from iris_rna.duplexes import Duplexes, Extent
 from iris_rna.maxent.arms import ReadGroups
 from iris_rna.maxent.domains import find_domains
 from iris_rna.maxent.evidence import Evidence
-from iris_rna.maxent.fit import fit_ensemble, probabilities_of
+from iris_rna.maxent.fit import fit_ensemble
 from iris_rna.maxent.pool import Pool
 from iris_rna.maxent.states import FEWEST_CLUSTERED_READS, decode, find_states
 from iris_rna.progress import Progress, part_of, silent
 from iris_rna.rna import Span
 from iris_rna.settings import Settings
 from iris_rna.solution import DomainSolution, DomainState, Solution
-from iris_rna.structure import PairProbabilities, Pairs, dot_bracket_from_pairs
+from iris_rna.structure import PairProbabilities, dot_bracket_from_pairs, within
 
 SAMPLES = 1000
 STORED_SAMPLES, STORED_SAMPLES_OF_MANY_DOMAINS = 100, 30
 FITTING_SHARE = 0.65  # of the time
-
-
-def _within(pairs: Pairs, span: Span) -> NDArray[np.bool_]:
-    return (pairs[:, 0] >= span.start) & (pairs[:, 1] < span.end)
 
 
 def _stored_samples(pool: Pool, count: int) -> tuple[str, ...]:
@@ -49,7 +45,7 @@ def _joined(
 def domains_of(sequence: str, duplexes: Duplexes, longest: int, progress: Progress) -> list[Span]:
     evidence = Evidence.of(ReadGroups.of(duplexes, len(sequence)), None, proximity=False)
     fitted = fit_ensemble(sequence, evidence, np.zeros(len(sequence)), progress)
-    return find_domains(probabilities_of(fitted.ensemble), evidence, longest)
+    return find_domains(fitted.ensemble.notable(), evidence, longest)
 
 
 class MaxentSolver:
@@ -76,21 +72,21 @@ class MaxentSolver:
         self.evidence = Evidence.of(groups, controls, self.proximity)
         fitting = part_of(progress, 0, FITTING_SHARE)
         self.fitted = fit_ensemble(sequence, self.evidence, base_bonus, fitting)
-        self.probabilities = probabilities_of(self.fitted.ensemble)
+        self.probabilities = self.fitted.ensemble.notable()
         self.spans = find_domains(self.probabilities, self.evidence)
-        inside = np.any([_within(self.probabilities.pairs, span) for span in self.spans], axis=0)
+        inside = np.any([within(self.probabilities.pairs, span) for span in self.spans], axis=0)
         self.between = self.probabilities.where(~inside)
         self.settled = self.between.pairs[self.between.values > 0.5]
         self.samples = self.fitted.ensemble.sample(SAMPLES, np.random.default_rng(self.seed))
 
     def _domain(self, span: Span, count: int | None) -> tuple[DomainSolution, PairProbabilities]:
         ensemble, evidence, pairs = self.fitted.ensemble, self.evidence, self.probabilities.pairs
-        own_reads = _within(evidence.groups.centres, span)
+        own_reads = within(evidence.groups.centres, span)
         groups = evidence.groups.subset(own_reads)
         pool = Pool(
             span, ensemble.pairs, self.samples, self.settled.ravel(), groups, self.base_bonus
         )
-        own = self.probabilities.where(_within(pairs, span) & pool.has_room(pairs))
+        own = self.probabilities.where(within(pairs, span) & pool.has_room(pairs))
         informed = (
             not self.proximity and evidence.clustered[own_reads].sum() >= FEWEST_CLUSTERED_READS
         )
@@ -110,7 +106,7 @@ class MaxentSolver:
                 else "There are no reads"
             )
             guided = ", guided by the reactivities" if self.base_bonus.any() else ""
-            yield f"{cause}, so this is the Boltzmann ensemble{guided}: a prediction, not a measurement."
+            yield f"{cause}, so this is the Boltzmann ensemble{guided}: predicted, not measured."
         elif self.proximity:
             yield (
                 "These reads show which regions are near each other, not which bases pair. "

@@ -12,7 +12,7 @@ from iris_rna.paper.generate import constraints_of, representatives, supported_s
 from iris_rna.paper.pick import Picker
 from iris_rna.paper.score import support_matrix
 from iris_rna.progress import Progress, silent
-from iris_rna.structure import dot_bracket_from_pairs
+from iris_rna.structure import dot_bracket_from_pairs, pairs_from_partners
 
 
 class NoCandidatesError(IrisError):
@@ -55,14 +55,12 @@ class Candidates:
             )
         self.constraints = constraints_of(self.stems)
         folds = fold_with_stems(sequence, self.stems, self.constraints, progress)
-        folds = Folds(*(column[np.isfinite(folds.energies)] for column in folds))
+        feasible = np.isfinite(folds.energies)
+        folds = Folds(folds.partners[feasible], folds.energies[feasible])
         chosen = representatives(folds, parameters.clusters)
         # With fewer distinct folds than clusters, one structure can be chosen twice.
         chosen = chosen[np.sort(np.unique(folds.partners[chosen], axis=0, return_index=True)[1])]
-        pairs = [
-            np.column_stack([np.flatnonzero(partners >= 0), partners[partners >= 0]])
-            for partners in folds.partners[chosen]
-        ]
+        pairs = [pairs_from_partners(partners) for partners in folds.partners[chosen]]
         self.dot_brackets = tuple(dot_bracket_from_pairs(len(sequence), each) for each in pairs)
         self.energies = folds.energies[chosen]
         self.picker = Picker(pairs, self.energies, support)

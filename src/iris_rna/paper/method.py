@@ -3,7 +3,7 @@
 from dataclasses import asdict, replace
 
 from iris_rna.duplexes import Duplexes
-from iris_rna.folding.vienna import minimum_energy_fold
+from iris_rna.folding.constrained import minimum_energy_pairs
 from iris_rna.paper.candidates import Candidates, NoCandidatesError, PaperParameters
 from iris_rna.paper.generate import constraint_count, supported_stems
 from iris_rna.paper.score import support_matrix
@@ -11,7 +11,7 @@ from iris_rna.progress import Progress, part_of, silent
 from iris_rna.rna import Span
 from iris_rna.settings import Settings
 from iris_rna.solution import DomainSolution, DomainState, Solution
-from iris_rna.structure import PairProbabilities, as_pairs, pairs_from_dot_bracket
+from iris_rna.structure import PairProbabilities, as_pairs
 
 LONGEST_UNDIVIDED = 500
 MOST_CONSTRAINTS_PER_DOMAIN = 5_000
@@ -71,8 +71,8 @@ class PaperSolver:
 
     def _domain(self, span: Span, candidates: Candidates | None, count: int) -> DomainSolution:
         if candidates is None:
-            fold = minimum_energy_fold(self.sequence[span.slice])[0]
-            return DomainSolution(span, [DomainState(pairs_from_dot_bracket(fold) + span.start)])
+            fold = minimum_energy_pairs(self.sequence[span.slice])
+            return DomainSolution(span, [DomainState(fold + span.start)])
         states = [
             DomainState(state.pairs + span.start, proportion=state.proportion)
             for state in candidates.pick(count)

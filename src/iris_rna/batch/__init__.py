@@ -1,0 +1,1 @@
+"""Many RNAs, on any `concurrent.futures` executor."""

@@ -1,0 +1,162 @@
+"""`iris predict`: structures and proportions for every RNA with enough reads."""
+
+import argparse
+import re
+from collections.abc import Callable
+from contextlib import nullcontext
+from dataclasses import asdict, fields
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from iris_rna.cli.console import progress_display, say
+from iris_rna.cli.read_options import add_read_options, read_options, whole_number_from
+from iris_rna.errors import IrisError
+from iris_rna.settings import METHODS, MIN_READS, PROBES, PROTOCOLS, Settings
+
+if TYPE_CHECKING:
+    from iris_rna.batch.run import Run
+
+MOST_PRINTED = 5
+
+
+def _region(text: str) -> tuple[int, int]:
+    if not (found := re.fullmatch(r"(\d+)(?:-|\.\.|:)(\d+)", re.sub(r"[,\s]", "", text))):
+        raise argparse.ArgumentTypeError(f"needs START-END, such as 101-400, not {text!r}")
+    return int(found[1]), int(found[2])
+
+
+def add_parser(commands: Any) -> None:
+    summary = "predict structures and their proportions"
+    parser = commands.add_parser("predict", help=summary, description=f"{summary.capitalize()}.")
+    add, paths = parser.add_argument, {"type": Path, "nargs": "+", "action": "extend"}
+    add(
+        "-i",
+        "--reference",
+        type=Path,
+        required=True,
+        metavar="REF.fa",
+        help="the RNAs, or a genome",
+    )
+    add(
+        "-r",
+        "--reads",
+        **paths,
+        default=[],
+        help="BAM, SAM, CRAM, .hyb, BEDPE, ...; several are pooled",
+    )
+    add("-o", "--output", type=Path, required=True, metavar="DIR", help="run again to resume")
+    add(
+        "--rna",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="only this RNA or gene; repeatable",
+    )
+    add("--region", type=_region, metavar="START-END", help="only these bases, counted from 1")
+    add(
+        "--min-reads",
+        type=whole_number_from(1),
+        default=MIN_READS,
+        metavar="N",
+        help="skip RNAs with fewer usable reads (%(default)s)",
+    )
+    add(
+        "--method",
+        default="maxent",
+        metavar="|".join(METHODS),
+        help="ours (the default), or the published one",
+    )
+    add(
+        "-K",
+        dest="k",
+        type=int,
+        metavar="N",
+        help="number of structures (maxent chooses; paper: 2)",
+    )
+
+    add = parser.add_argument_group("more evidence").add_argument
+    add("--reactivity", type=Path, metavar="FILE", help=".out, .shape, .map or bedGraph")
+    add("--probe", metavar="|".join(PROBES), help="told from the values unless given")
+    add("--control", **paths, metavar="READS", help="a library without crosslinking")
+    add("--protocol", default="paired", metavar="NAME", help=f"{', '.join(PROTOCOLS)} (paired)")
+    add_read_options(parser)
+
+    add = parser.add_argument_group("the paper's parameters (defaults go by length)").add_argument
+    add("-C", dest="clusters", type=int, metavar="N", help="number of candidates")
+    add(
+        "-F",
+        dest="fraction",
+        type=float,
+        metavar="X",
+        help="quantile of support that a stem must pass",
+    )
+    add("--krange", dest="stem_lengths", type=int, nargs="+", metavar="K", help="stem lengths")
+
+    add = parser.add_argument_group("running").add_argument
+    add("--threads", type=whole_number_from(1), metavar="N", help="cores to use (all)")
+    add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
+    add("--seed", type=int, default=0, metavar="N", help="for sampling (0)")
+    add("--no-report", action="store_true", help="write no HTML pages")
+    parser.set_defaults(run=lambda args: run(args, parser.error))
+
+
+def show(run: "Run") -> int:
+    """Print a run's outcome, and return the exit status."""
+    from iris_rna.reads import describe_fates
+    from iris_rna.summary import FAILED, OK
+
+    done, failed = run.with_status(OK), run.with_status(FAILED)
+    if run.fates.total:
+        print(f"Reads:\n{describe_fates(run.fates)}\n")
+    printed = [run.load(row.rna) for row in done] if len(done) <= MOST_PRINTED else []
+    for ensemble in printed:
+        print(f"{ensemble}\n")
+    for note in run.notes:
+        if not any(note in ensemble.notes for ensemble in printed):
+            print(f"Note: {note}")
+    for row in failed:
+        say(
+            f"iris: error: {row.note}"
+            if row.rna in row.note
+            else f"iris: error: {row.rna}: {row.note}"
+        )
+    if done:
+        print(run)
+        page = run.folder / (f"{done[0].folder}/report.html" if len(done) == 1 else "index.html")
+        if page.exists():
+            print(f"Open {page}")
+    return 1 if failed else 0
+
+
+def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
+    args.stem_lengths = args.stem_lengths and tuple(args.stem_lengths)
+    try:
+        settings = Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
+        settings.refuse_unused(args.control, args.reactivity)
+    except IrisError as error:
+        usage_error(str(error))
+    if args.probe and not args.reactivity:
+        usage_error("--probe describes a --reactivity file, and none is given.")
+
+    from iris_rna.batch.run import predict_all
+    from iris_rna.batch.workers import dask_executor
+    from iris_rna.inputs import default_rules
+
+    cluster = dask_executor(args.scheduler) if args.scheduler else nullcontext()
+    with cluster as executor, progress_display() as progress:
+        result = predict_all(
+            args.reference,
+            args.reads,
+            args.output,
+            rnas=args.rna,
+            min_reads=args.min_reads,
+            control=args.control,
+            reactivity=args.reactivity,
+            report=not args.no_report,
+            threads=args.threads,
+            executor=executor,
+            progress=progress,
+            **read_options(args, default_rules(settings.method)),
+            **asdict(settings),
+        )
+    return show(result)

@@ -1,0 +1,1 @@
+"""Scores of an ensemble against independent data."""
