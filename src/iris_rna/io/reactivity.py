@@ -11,6 +11,8 @@ from numpy.typing import NDArray
 from iris_rna.errors import FormatError
 from iris_rna.io.names import by_plain_name, listing_with_lengths, plain_name
 from iris_rna.io.text import (
+    MISSING_WORDS,
+    NUMBER,
     FilePath,
     content_lines,
     excerpt,
@@ -22,7 +24,6 @@ from iris_rna.rna import Rna, Span
 
 Values = NDArray[np.float64]
 Lines = Iterable[tuple[int, str]]
-MISSING_WORDS = frozenset({"", "null", "na", "n/a", "#n/a", "nan", "none", "*", ".", "-"})
 # RNAstructure takes any value below this as missing; -999 is the usual one.
 MISSING_BELOW = -500
 MISSING_IN_BEDGRAPH = -1
@@ -41,7 +42,7 @@ class ReactivityFile:
         self.path = path
         self._profiles: dict[str, tuple[int, str]] = {}
         self._tracks: dict[str, NDArray[np.float64]] = {}
-        self._by_position: dict[int, tuple[float, str, int]] = {}
+        self._by_position: dict[int, tuple[float, str]] = {}
         self._lengths: dict[str, int] = {}
         lines = content_lines(path)
         for number, line in lines:
@@ -80,12 +81,12 @@ class ReactivityFile:
 
     def _parse(self, first: list[str], lines: Lines) -> None:
         numbers = [whole_number(field) is not None for field in first[:3]]
-        if len(first) == 4 and numbers[1:] == [True, True] and not _is_base(first[3]):
+        if len(first) == 4 and not _is_base(first[3]) and (not numbers[0] or all(numbers)):
             self._parse_bedgraph(lines)
         elif len(first) > 4 and numbers[1] and (not numbers[0] or len(first) > 8):
             self._parse_profiles(lines)
         else:
-            self._parse_positions(lines, len(first))
+            self._parse_positions(lines)
 
     def _parse_profiles(self, lines: Lines) -> None:
         # A transcriptome has millions of values, so a row is converted only when it is asked for.
@@ -120,25 +121,25 @@ class ReactivityFile:
                 raise FormatError(self.path, cause, int(overlaps[0, 3]))
             self._tracks[name] = runs
 
-    def _parse_positions(self, lines: Lines, width: int) -> None:
-        for count, (number, line) in enumerate(lines, 1):
-            fields = split_fields(line)
-            if width == 1 == len(fields):
-                fields.insert(0, str(count))
-            elif width == 1 or len(fields) > 4 or (len(fields) == 3 and not _is_base(fields[1])):
-                cause = (
-                    f"{excerpt(line)} is neither 'position value' (.shape) nor "
-                    "'position value error base' (.map)."
-                )
-                raise FormatError(self.path, cause, number)
-            position = self._position(fields[0], "a position counted from 1", number)
+    def _parse_positions(self, lines: Lines) -> None:
+        rows = [(number, split_fields(line)) for number, line in lines]
+        if all(len(fields) == 1 for _, fields in rows):
+            if all(whole_number(row[1][0]) == count for count, row in enumerate(rows, 1)):
+                raise FormatError(self.path, "has positions, but no column of reactivities.")
+            rows = [(row[0], [str(count), *row[1]]) for count, row in enumerate(rows, 1)]
+        for number, (first, *fields) in rows:
+            position = self._position(first, "a position counted from 1", number)
             if position in self._by_position:
                 raise FormatError(self.path, f"position {position} is listed twice.", number)
-            bases = [field for field in fields[1:] if _is_base(field)]
-            values = [field for field in fields[1:] if not _is_base(field)] or [""]
-            if len(fields) > 2 and not bases:
-                raise FormatError(self.path, "column 4 of a .map file should be a base.", number)
-            self._by_position[position] = self._value(values[0], number), "".join(bases), number
+            base = ""
+            if len(fields) >= 3 and _is_base(fields[2]):
+                base, fields = fields[2], fields[:1]
+            elif fields and _is_base(fields[0]):
+                base = fields.pop(0)
+            if any(map(NUMBER.fullmatch, fields[1:])):
+                cause = "expected 'position value' (.shape) or 'position value error base' (.map)."
+                raise FormatError(self.path, cause, number)
+            self._by_position[position] = self._value(fields[0] if fields else "", number), base
 
     def _position(self, field: str, meaning: str, line: int, lowest: int = 1) -> int:
         value = whole_number(field)
@@ -188,7 +189,7 @@ class ReactivityFile:
             raise self._misfit(f"it has {last:,} positions", rna)
         values = np.full(len(rna), np.nan)
         agreements = []
-        for position, (value, base, _) in self._by_position.items():
+        for position, (value, base) in self._by_position.items():
             values[position - 1] = value
             if base.upper() not in ("", "N"):
                 agreements.append(base.upper().replace("T", "U") == rna.sequence[position - 1])

@@ -190,7 +190,7 @@ FORMATS = (
     _TableFormat("a .hyb file", r".[ts]..nnnn..nnnn", 15, _Parser.hyb, False),
     _TableFormat("a Juicer medium file", r".[ns].nn[ns].nnnn$", 9, _Parser.juicer, True),
     _TableFormat("a BEDPE file", r".nn.nn", 10, _Parser.bedpe, False),
-    _TableFormat("a .pairs file", r"..n.n(ss|s*$)", 7, _Parser.pairs, True),
+    _TableFormat("a .pairs file", r"..n.nss|.(tn|nn)\1s*$", 7, _Parser.pairs, True),
 )
 
 

@@ -122,7 +122,7 @@ def _dot_brackets(path: FilePath, lines: Lines) -> Iterator[KnownStructure]:
             brackets, sequence_is_used = "", True
         if is_header:
             name, started = next(iter(line[1:].split()), Path(path).stem), True
-            sequence_is_used = True
+            sequence = ""
         elif continues and (sequence or started or _is_dot_bracket(line)):
             began = began if brackets else number
             brackets, started = brackets + continues[1], True

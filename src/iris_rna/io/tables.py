@@ -46,18 +46,19 @@ class Layout:
 
 
 def find_layout(path: FilePath, formats: Sequence[Format]) -> tuple[Format, Layout] | None:
-    """The first format that a line near the top is a row of. Only headings above it are skipped."""
-    above: list[tuple[int, str]] = []
-    for number, line in islice(content_lines(path, 1 << 16), LINES_SEARCHED):
-        for separator in SEPARATORS:
-            words = split_at(line, separator)
-            for candidate in formats:
-                if candidate.recognises(words):
-                    faulty = (at for at, text in above if not _is_heading_line(text))
-                    headings = tuple(text for _, text in above if _is_heading_line(text))
-                    return candidate, Layout(next(faulty, number), separator, headings)
-        above.append((number, line))
-    return None
+    """The format that most lines near the top are rows of. Only headings above them are skipped."""
+    lines = list(islice(content_lines(path, 1 << 16), LINES_SEARCHED))
+    readings = [
+        ([at for at, line in lines if form.recognises(split_at(line, separator))], form, separator)
+        for separator in SEPARATORS
+        for form in formats
+    ]
+    rows, form, separator = max(readings, key=lambda reading: len(reading[0]))
+    if not rows:
+        return None
+    headings = {at: line for at, line in lines if at < rows[0] and _is_heading_line(line)}
+    first_line = next(at for at, _ in lines if at not in headings)
+    return form, Layout(first_line, separator, tuple(headings.values()))
 
 
 def _is_heading_line(line: str) -> bool:

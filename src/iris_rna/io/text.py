@@ -16,6 +16,10 @@ from iris_rna.errors import FormatError
 FilePath = str | PathLike[str]
 CHUNK_SIZE = 1 << 22
 ANY_SPACE = " "
+MISSING_WORDS = frozenset({"", "null", "na", "n/a", "#n/a", "nan", "none", "*", ".", "-"})
+# A spreadsheet's error cell, such as #N/A or #DIV/0!, starts no comment.
+COMMENT = re.compile(r'"?#(?!N/A|[A-Z/0]+[!?])')
+NUMBER = re.compile(r"[-+]?(\d[\d,]*(\.\d*)?|\.\d+)([eE][-+]?\d+)?")
 WHOLE_AS_REAL = re.compile(r"\d{1,15}\.00?|\d(\.\d+)?[eE]\+?0?\d", re.ASCII)
 SEPARATORS = ("\t", ";", ",", ANY_SPACE)
 
@@ -82,7 +86,7 @@ def content_lines(path: FilePath, size: int = CHUNK_SIZE) -> Iterator[tuple[int,
     for first, chunk, _ in text_chunks(path, size):
         for number, line in enumerate(chunk.split("\n"), first):
             line = line.strip()
-            if line.strip(',;"\t ') and not line.startswith(("#", '"#')):
+            if line.strip(',;"\t ') and not COMMENT.match(line):
                 yield number, line
 
 
@@ -98,13 +102,12 @@ def split_at(line: str, separator: str) -> list[str]:
 
 def split_fields(line: str) -> list[str]:
     """The fields of a line of numbers and one-word names, whatever separates them."""
-    if "\t" not in line:
-        for separator in (";", ","):
-            fields = split_at(line, separator)
-            if len(fields) > 1 and not any(" " in field for field in fields):
-                while not fields[-1] and len(fields) > 2:
-                    fields.pop()
-                return fields
+    for separator in ("\t",) if "\t" in line else (";", ","):
+        fields = split_at(line, separator)
+        if len(fields) > 1 and not any(" " in field for field in fields):
+            while not fields[-1] and len(fields) > 2:
+                fields.pop()
+            return fields
     return split_at(line, ANY_SPACE)
 
 
@@ -119,8 +122,10 @@ def whole_number(field: str) -> int | None:
 
 def is_heading(fields: list[str]) -> bool:
     """Whether a line above a table is a title or column names, rather than a faulty row."""
-    numbers = sum(field.lstrip("+-").replace(".", "", 1).isdigit() for field in fields)
-    return numbers == 0 or (numbers == 1 and not fields[0][:1].isdigit())
+    numbers = sum(NUMBER.fullmatch(field) is not None for field in fields)
+    if fields[0].lower() in MISSING_WORDS | {"inf"}:
+        return not numbers and len(fields) > 1
+    return numbers == 0 or (numbers == 1 and fields[0][0].isalpha())
 
 
 def excerpt(text: str, width: int = 60) -> str:

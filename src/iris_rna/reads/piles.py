@@ -17,8 +17,12 @@ PILE_RADIUS, PILE_RATIO, PILE_MARGIN = 5, 2, 20
 FEWEST_PILE_VARIANTS = 5
 # PCR copies have COPY_MARGIN more reads than COPY_RATIO times the median nearest duplex.
 COPY_RADIUS, COPY_NEIGHBOURS, COPY_RATIO, COPY_MARGIN = 8, 8, 20, 10
-# A library was amplified as a whole if a duplex with no neighbour typically has this many reads.
+# Favoured cleavage sites make such counts too, so where neighbours have more than QUIET reads it
+# takes HOT_SPOT_RATIO, unless FEWEST_JACKPOTS in quiet places show that the library has copies.
+QUIET, HOT_SPOT_RATIO, FEWEST_JACKPOTS = 2, 100, 5
+# A library was amplified as a whole if a duplex in a sparse place typically has this many reads.
 LEAST_AMPLIFICATION = 5
+MOST_HOLES = 0.6
 # Less variety than this does not show what is normal for the library.
 FEWEST_VARIANTS, FEWEST_SINGLES = 20, 5
 LONE_VARIANTS_SOUGHT = 2000
@@ -41,7 +45,7 @@ def thin(
     """
     counts, piled = counts.copy(), np.zeros(len(counts), bool)
     whole_arms = extent == Extent.WHOLE_ARMS
-    reads_before = -1
+    reads_before, jackpots = -1, 0
     while counts.sum() != reads_before:
         reads_before = counts.sum()
         if (factor := _amplification(variants, counts)) > 1:
@@ -52,10 +56,7 @@ def thin(
             or np.count_nonzero(counts == 1) >= FEWEST_SINGLES
         )
         if whole_arms and comparable:
-            suspects = np.flatnonzero(counts > COPY_MARGIN + COPY_RATIO)
-            usual = np.maximum(_neighbours_median(*variants, counts, suspects), 1)
-            copied = counts[suspects] > COPY_MARGIN + COPY_RATIO * usual
-            counts[suspects[copied]] = usual[copied]
+            jackpots = _level_copies(variants, counts, jackpots)
         if whole_arms or comparable:
             fewest = FEWEST_PILE_VARIANTS if whole_arms else 1
             pile = _piles(variants.gap_starts, variants.gap_ends, counts, no_deletion, fewest)
@@ -64,13 +65,31 @@ def thin(
     return counts, piled
 
 
+def _level_copies(variants: Variants, counts: NDArray[np.int32], jackpots: int) -> int:
+    """Lower PCR copies to their neighbours' count, and add those in quiet places to `jackpots`."""
+    suspects = np.flatnonzero(counts > COPY_MARGIN + COPY_RATIO)
+    usual = np.maximum(_neighbours_median(*variants, counts, suspects), 1)
+    copied = counts[suspects] > COPY_MARGIN + COPY_RATIO * usual
+    jackpots += int(np.count_nonzero(copied & (usual <= QUIET)))
+    if jackpots < FEWEST_JACKPOTS:
+        copied &= (usual <= QUIET) | (counts[suspects] > HOT_SPOT_RATIO * usual)
+    counts[suspects[copied]] = usual[copied]
+    return jackpots
+
+
 def _amplification(variants: Variants, counts: NDArray[np.int32]) -> int:
-    """The typical reads of a duplex with none near it, where chance makes no copies."""
+    """The typical reads of a duplex where duplexes are too sparse for chance to make copies."""
     if np.count_nonzero(counts) < FEWEST_VARIANTS or _typical(counts) < LEAST_AMPLIFICATION:
         return 1
     present = np.flatnonzero(counts)
     sought = present[:: len(present) // LONE_VARIANTS_SOUGHT + 1].copy()
     lone = counts[sought[_neighbours_median(*variants, counts, sought) == 0]]
+    # Chance copies come only once a breakpoint's outer ends are filled in, without holes.
+    starts, ends, outer_ends = (column[present] for column in variants)
+    same_breakpoint = (np.diff(starts) == 0) & (np.diff(ends) == 0)
+    before_hole = same_breakpoint & (np.abs(np.diff(outer_ends, axis=0)) > 1).any(axis=1)
+    if before_hole.sum() > MOST_HOLES * same_breakpoint.sum():
+        lone = np.concatenate([lone, counts[present[:-1][before_hole]]])
     typical = _typical(lone) if len(lone) >= FEWEST_SINGLES else 1
     return typical if typical >= LEAST_AMPLIFICATION else 1
 

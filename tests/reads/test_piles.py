@@ -1,0 +1,69 @@
+import numpy as np
+import pytest
+
+from iris_rna.duplexes import Pile
+from iris_rna.io.bedpe import write_bedpe
+from iris_rna.rna import Span
+
+
+def deletion(count, gap_start=140, gap_end=200):
+    lengths = np.random.default_rng(0).integers(15, 45, (count, 2))
+    return np.column_stack(
+        [gap_start - lengths[:, 0], [gap_start] * count, [gap_end] * count, gap_end + lengths[:, 1]]
+    )
+
+
+@pytest.mark.parametrize("kind", ["gapped.sam", "bedpe"])
+def test_a_deletion_is_set_aside_and_listed(files, ragged, arms_of, kind):
+    arms = ragged(300)
+    library = files.read(files.reads([*arms, *deletion(2000), *deletion(100, 141, 201)], kind))
+    assert arms_of(library) == sorted(arms.tolist())
+    assert library.fates_of("rna").piles == (Pile(Span(140, 200), 2000), Pile(Span(141, 201), 100))
+    assert library.fates.dropped == {"pile on one breakpoint": 2100}
+    assert "141-200 (2,000 reads)" in library.notes[0]
+
+
+def test_piles_can_be_kept(files):
+    path = files.reads(deletion(100))
+    assert (files.read(path).fates.used, files.read(path, keep_piles=True).fates.used) == (0, 100)
+
+
+def test_a_pile_of_points_counts_once(files, ragged):
+    assert files.read(files.reads([*ragged(300), *deletion(500)], "juicer")).fates.used == 301
+
+
+def test_a_backward_ligation_is_no_deletion_even_when_read_again(files):
+    duplexes = files.read(files.reads(deletion(100), "hyb")).duplexes("rna")
+    write_bedpe(files.folder / "out.bedpe", {"rna": duplexes})
+    assert duplexes.total == files.read(files.folder / "out.bedpe").fates.used == 100
+
+
+@pytest.mark.parametrize("copied", [1, 30, 300])
+def test_hundredfold_pcr_copies_change_next_to_nothing(files, ragged, copied):
+    arms = ragged(300)
+    library = files.read(files.reads([*arms, *arms[:copied].repeat(99, axis=0)]))
+    assert library.fates.used == pytest.approx(300, abs=3)
+    assert library.fates.total == 300 + 99 * copied
+    assert set(map(tuple, library.duplexes("rna").arms)) == set(map(tuple, arms))
+
+
+@pytest.mark.parametrize("spread", [3, 7, 14])
+def test_a_deep_library_keeps_its_reads_and_proportions(files, ragged, spread):
+    arms = ragged(300_000, ((25, 100), (60, 170)), (0.9, 0.1), spread)
+    duplexes = files.read(files.reads(arms)).duplexes("rna")
+    assert duplexes.total >= 0.999 * len(arms)
+    assert np.mean(duplexes.arms[:, 2] < 120) == pytest.approx(0.9, abs=0.002)
+
+
+def test_a_small_file_of_identical_rows_is_kept_whole(files):
+    arms = [[10, 30, 60, 80]] * 70 + [[100, 120, 160, 180]] * 30
+    assert files.read(files.reads(arms)).fates.used == 100
+
+
+def test_the_order_of_records_leaves_no_trace(files, ragged):
+    two_gaps = [files.line(f"m{n}", 0, "rna", 5, f"20M10N20M{10 + n}N20M") for n in range(60)]
+    one_gap = files.reads(ragged(100), "gapped.sam").read_text().splitlines()[1:]
+    forward, backward = (files.read(files.sam((two_gaps + one_gap)[::step])) for step in (1, -1))
+    assert forward.fates == backward.fates
+    assert forward.fates.piles
+    assert np.array_equal(forward.duplexes("rna").arms, backward.duplexes("rna").arms)
