@@ -27,11 +27,12 @@ PAPER_SETTINGS = (
     "--outSJfilterDistToOtherSJmin 0 0 0 0 "
     "--scoreGapNoncan 0 --scoreGapGCAG 0 --scoreGapATAC 0 --alignIntronMin 10"
 )
-# Backward ligations are chimeric alignments, and their junctions have no splice motif.
+# Backward ligations are chimeric alignments, and their junctions have no splice motif. Part of
+# such a read may fit nowhere, being a third arm or bases added at the junction.
 CHIMERIC_SETTINGS = (
     "--chimOutType WithinBAM SoftClip --chimSegmentMin 15 --chimJunctionOverhangMin 15 "
     "--chimScoreJunctionNonGTAG 0 --chimNonchimScoreDropMin 10 --chimScoreSeparation 5 "
-    "--chimFilter None"
+    "--chimScoreDropMax 80 --chimSegmentReadGapMax 3 --chimFilter None"
 )
 OUTPUT_SETTINGS = (
     "--outSAMtype BAM Unsorted --outBAMcompression 6 --outSAMunmapped Within "
@@ -125,7 +126,8 @@ def _copy_as_dna(fasta: FastaFile, path: Path) -> None:
 def _pooled(files: Sequence[FilePath], progress: Progress) -> Iterator[bytes]:
     for number, file in enumerate(files):
         report = part_of(progress, number / len(files), (number + 1) / len(files))
-        for chunk, share in fastq_chunks(file):
+        # Replicates often number their reads alike.
+        for chunk, share in fastq_chunks(file, f"{number + 1}:" if len(files) > 1 else ""):
             yield chunk
             report(f"Mapping {Path(file).name}", share)
 

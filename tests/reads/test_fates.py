@@ -90,6 +90,12 @@ def test_replicates_with_reads_numbered_alike_are_pooled(files, ragged, kind):
     assert [duplexes[duplexes.source == source].total for source in (0, 1)] == [50, 70]
 
 
+def test_a_merged_file_may_name_different_reads_alike(files):
+    records = [files.line("r", 0, "rna", at, "20M30N20M") for at in (10, 90, 10)]
+    fates = files.read(files.sam(records)).fates
+    assert (fates.used, fates.dropped) == (2, {"further record of a read": 1})
+
+
 def test_a_file_given_twice_is_refused(files, ragged):
     with pytest.raises(IrisError, match="given twice"):
         files.read([files.reads(ragged(5))] * 2)

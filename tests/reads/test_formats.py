@@ -9,6 +9,7 @@ from iris_rna.duplexes import Extent
 from iris_rna.errors import FormatError, IrisError
 from iris_rna.io import bam, tables
 from iris_rna.io.bedpe import write_bedpe
+from iris_rna.reads import read_duplexes
 
 WHOLE_ARM_FORMATS = [
     "gapped.sam",
@@ -87,6 +88,16 @@ def test_rnacrosslinkoo_ends_come_from_the_read(files, arms_of):
 def test_a_junction_row_with_overlapping_mates_has_their_gap_once(files, arms_of):
     row = "rna\t1\t+\trna\t1\t+\t0\t0\t0\tr\t101\t20M30N20M-60p10M30N30M20S\t11\t40S20M"
     assert arms_of(files.read(files.text([row]))) == [[10, 30, 150, 180], [100, 120, 150, 180]]
+
+
+@pytest.mark.parametrize(
+    "name", ['"odd', "5'UTR|a/b(c)", "x;size=3", "a,b", "\N{GREEK SMALL LETTER BETA}-actin"]
+)
+def test_odd_reference_names_pass_through_sa_tags_and_bedpe(files, arms_of, name):
+    record = files.line("r", 0, name, 60, "20M20S", "*", f"SA:Z:{name},11,+,20S20M,255,0;")
+    library = read_duplexes(files.sam([record], {name: 300}))
+    write_bedpe(files.folder / "out.bedpe", {name: library.duplexes(name)})
+    assert arms_of(read_duplexes(files.folder / "out.bedpe"), name) == [[10, 30, 60, 80]]
 
 
 def test_sam_needs_no_header(files, arms_of):

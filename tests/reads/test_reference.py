@@ -88,6 +88,13 @@ def test_a_genome_without_an_annotation_gets_a_message(files):
     assert "--annotation" in library.notes[0]
 
 
+def test_a_transcriptome_with_one_very_long_rna_is_no_genome(files, mapped):
+    others = [Rna(f"t{n}", "ACGU" * 1000) for n in range(60)]
+    assert (
+        read_duplexes(mapped, [files.rna, Rna("XACT", "ACGU" * 50_000), *others]).fates.used == 50
+    )
+
+
 def test_progress_rises_to_one(files, ragged):
     shares = []
     paths = [files.reads(ragged(9), "gapped.sam"), files.reads(ragged(8))]

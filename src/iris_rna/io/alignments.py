@@ -33,8 +33,7 @@ from iris_rna.io.text import FilePath
 ALIGNMENTS = "alignments"
 # Each half of a read in STAR's Chimeric.out.sam has the other half clipped off.
 SHORTEST_OTHER_HALF = 10
-SA_COLUMNS = 6
-SA_ENTRIES = re.compile(rb"(?:[^,;]+,\d{1,10},[+-],(?:\d{1,9}[MIDNSHP=X])++,[^,;]*,[^,;]*;)*+")
+SA_ENTRY = re.compile(rb"(.{1,255}?),(\d{1,10}),([+-]),((?:\d{1,9}[MIDNSHP=X])+),[^,;]*,\d*;")
 
 
 def open_alignments(
@@ -92,11 +91,11 @@ def _other_parts(
     path: FilePath, block: bam.Block, contig_numbers: dict[bytes, int], splitting: Splitting
 ) -> tuple[Records, NDArray, NDArray]:
     """The alignments in SA tags, their places in the read, and the records that they belong to."""
-    if not SA_ENTRIES.fullmatch(block.other_parts):
-        raise FormatError(path, "an SA tag is not 'name,position,strand,CIGAR,mapQ,NM;'.")
-    fields = block.other_parts[:-1].replace(b";", b",").split(b",")
-    names, positions, strands, cigars = (fields[column::SA_COLUMNS] for column in range(4))
+    entries = SA_ENTRY.findall(block.other_parts)
     owners = np.repeat(np.arange(len(block.names)), block.fields[:, bam.OTHER_PARTS])
+    if not entries or len(entries) != len(owners):
+        raise FormatError(path, "an SA tag is not 'name,position,strand,CIGAR,mapQ,NM;'.")
+    names, positions, strands, cigars = zip(*entries, strict=True)
     reverse = np.frombuffer(b"".join(strands), np.uint8) == ord("-")
     # One past the last contig stands for those that were cut from the header.
     contigs = np.array([contig_numbers.get(name, len(contig_numbers)) for name in names])

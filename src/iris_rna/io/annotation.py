@@ -89,7 +89,7 @@ def _bed_exons(path: FilePath, layout: Layout) -> pl.DataFrame:
     apart = (pl.col("start") >= pl.col("end").cum_max().shift().over(same_name)).fill_null(True)
     genes = genes.with_columns(locus=pl.when(apart).then(pl.col("start") + 1))
     genes = genes.with_columns(pl.col("locus").forward_fill().over(same_name)).sort("row")
-    exons = genes.explode("offsets", "sizes", empty_as_null=False)
+    exons = genes.explode("offsets", "sizes")
     return exons.select(
         *same_name,
         gene_id=pl.format("{}:{}", "contig", "locus"),

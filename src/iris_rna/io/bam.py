@@ -143,11 +143,13 @@ def _scan(data: NDArray[np.uint8], contig_count: int) -> tuple:
             operations[first[row] + index] = _unsigned(data, cigar_at + 4 * index, 4)
         first[row + 1] = first[row] + count
         hits, text_start, text_end = _find_tags(data, tags_at, end)
-        entries = 0
+        entries, in_number = 0, False
         for index in range(text_start, text_end):
-            other_parts[text_size] = data[index]
+            letter = other_parts[text_size] = data[index]
             text_size += 1
-            entries += data[index] == ord(";")
+            # An entry ends in ",number;". Other semicolons are part of a name.
+            entries += in_number and letter == ord(";")
+            in_number = letter == ord(",") or (in_number and ord("0") <= letter <= ord("9"))
         if text_end > text_start and data[text_end - 1] != ord(";"):
             other_parts[text_size] = ord(";")
             text_size, entries = text_size + 1, entries + 1

@@ -9,7 +9,9 @@ LINES_PER_READ = 4
 AS_DNA = str.maketrans("acgtunU.", "ACGTTNTN")
 
 
-def fastq_chunks(path: FilePath) -> Generator[tuple[bytes, float], None, None]:
+def fastq_chunks(
+    path: FilePath, name_prefix: str = ""
+) -> Generator[tuple[bytes, float], None, None]:
     """Plain four-line records, in upper case with T for U, and the share of the file read."""
     pending: list[str] = []
     reads = began = 0
@@ -30,7 +32,8 @@ def fastq_chunks(path: FilePath) -> Generator[tuple[bytes, float], None, None]:
                     cause = "a FASTQ read is its name, its bases, '+', and a quality per base."
                     raise FormatError(path, cause, began)
                 # Trimmers leave empty reads, which STAR refuses.
-                records.append(f"{name}\n{bases.translate(AS_DNA) or 'N'}\n+\n{qualities or '!'}\n")
+                bases, qualities = bases.translate(AS_DNA) or "N", qualities or "!"
+                records.append(f"@{name_prefix}{name[1:]}\n{bases}\n+\n{qualities}\n")
                 pending = []
         reads += len(records)
         if records:

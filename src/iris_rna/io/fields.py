@@ -51,7 +51,7 @@ def _split_line(
         start = at
         if text[at] == QUOTE:
             at += 1
-            while text[at] != QUOTE and text[at] != NEWLINE and text[at] != RETURN:
+            while text[at] not in (QUOTE, TAB, NEWLINE, RETURN):
                 at += 1
         letter = text[at]
         while letter != separator and (letter > RETURN or letter not in line_or_field_ends):

@@ -17,7 +17,7 @@ LARGEST_POSITION = 2**31 - 1
 
 # A record's flags are SAM's, and ours above them.
 PAIRED, UNMAPPED, REVERSE, FIRST_MATE, SECOND_MATE = 0x1, 0x4, 0x10, 0x40, 0x80
-SECONDARY, FAILED_QC, DUPLICATE = 0x100, 0x200, 0x400
+SECONDARY, FAILED_QC, DUPLICATE, SUPPLEMENTARY = 0x100, 0x200, 0x400, 0x800
 BRIDGED = 1 << 16  # A piece runs across a gap too short to split it.
 CHIMERIC = 1 << 17  # Other records may describe the same read.
 ABSORBED = 1 << 18  # Its pieces were joined to another record of the read.

@@ -91,13 +91,11 @@ def content_lines(path: FilePath, size: int = CHUNK_SIZE) -> Iterator[tuple[int,
 
 
 def split_at(line: str, separator: str) -> list[str]:
-    if separator == ANY_SPACE:
-        fields = [field.strip('"') for field in line.split()]
-    elif '"' in line:
+    if separator in ",;" and '"' in line:
         fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
     else:
-        fields = line.split(separator)
-    return [field.strip() for field in fields]
+        fields = line.split(None if separator == ANY_SPACE else separator)
+    return [field.strip().strip('"') for field in fields]
 
 
 def split_fields(line: str) -> list[str]:

@@ -20,9 +20,18 @@ from iris_rna.reads.rules import ReadRules
 from iris_rna.reads.strand import keep_library_strand
 
 RECORD = np.dtype(
-    [("name", "u8"), ("count", "i4"), ("rna", "i4"), ("file", "i2"), ("fate", "u1"), ("kind", "u1")]
+    [
+        ("name", "u8"),
+        ("count", "i4"),
+        ("rna", "i4"),
+        ("file", "i2"),
+        ("fate", "u1"),
+        ("kind", "u1"),
+        ("whole", "?"),
+    ]
 )
-# A record's kind is its `Extent`, plus this if it is a group of reads.
+# A record's kind is its `Extent`, plus this if it is a group of reads. It is `whole` if it
+# is a read's one primary record, with no mate and no further part.
 GROUPED = 4
 MOST_OUTSIDE = 0.25
 
@@ -118,6 +127,7 @@ def _candidates(records: Records, verdicts: judge.Verdicts, kept: NDArray[np.boo
     table["name"], table["count"] = records.names[rows], records.counts[rows]
     table["rna"], table["fate"] = verdicts.rnas[rows], verdicts.fates[rows]
     table["kind"] = (flags >> piece.EXTENT_SHIFT) + GROUPED * (flags & piece.GROUP != 0)
+    table["whole"] = flags & (piece.PAIRED | piece.SUPPLEMENTARY | piece.CHIMERIC) == 0
     duplexes = verdicts.duplexes
     own_flags = records.flags[duplexes[:, judge.RECORD]]
     backward = (duplexes[:, judge.BACKWARD] != 0) & (own_flags & piece.UNORDERED == 0)

@@ -41,7 +41,7 @@ def choose_transcripts(
             )
         others = genes.filter(~pl.col("gene").is_in(named["gene"].to_list()))
         genes = pl.concat([others, named.select(others.columns)]).sort("gene")
-    exons = genes.select("starts", "ends").explode("starts", "ends", empty_as_null=False)
+    exons = genes.select("starts", "ends").explode("starts", "ends")
     return Transcripts(
         genes["name"].to_list(),
         genes["number"].to_numpy().astype(np.int64),
@@ -94,6 +94,6 @@ def _find(path: FilePath, isoforms: pl.DataFrame, name: str) -> pl.DataFrame:
 
 def _introns(isoforms: pl.DataFrame) -> np.ndarray:
     exons = isoforms.select("row", "number", "starts", "ends")
-    rows, contigs, starts, ends = exons.explode("starts", "ends", empty_as_null=False).to_numpy().T
+    rows, contigs, starts, ends = exons.explode("starts", "ends").to_numpy().T
     inside = np.flatnonzero(rows[1:] == rows[:-1])
     return places(contigs[inside, None], np.column_stack([ends[inside], starts[inside + 1]]))

@@ -6,14 +6,30 @@ from pathlib import Path
 
 from iris_rna.errors import IrisError
 from iris_rna.io.fasta import FastaFile
-from iris_rna.io.names import listing, listing_with_lengths, match_names, suggestion
+from iris_rna.io.names import CHROMOSOME, listing, listing_with_lengths, match_names, suggestion
 from iris_rna.io.text import FilePath
 from iris_rna.reads.transcripts import Transcripts
 from iris_rna.rna import Rna
 
-# Titin's mRNA, the longest that is well known, has 109,000 nt.
-LONGEST_RNA = 150_000
+# Titin's mRNA has 109,000 nt. A transcriptome may hold a few longer RNAs, but never mostly such.
+LONG_FOR_AN_RNA = 150_000
+LONG_FOR_A_NAMED_CHROMOSOME = 5000
 COMPLEMENT = str.maketrans("ACGURYKMBDHV", "UGCAYRMKVHDB")
+
+
+def chromosomes(lengths: Mapping[str, int]) -> list[str]:
+    """The sequences that are no RNA, if they make up most of the bases."""
+    long = [
+        name
+        for name, length in lengths.items()
+        if length > LONG_FOR_AN_RNA
+        or (
+            length > LONG_FOR_A_NAMED_CHROMOSOME
+            and name[:3] == "chr"
+            and CHROMOSOME.fullmatch(name)
+        )
+    ]
+    return long if 2 * sum(lengths[name] for name in long) > sum(lengths.values()) else []
 
 
 class _GivenRnas:
@@ -53,8 +69,8 @@ class Reference:
         if annotation is not None:
             self._use(self._annotated(annotation))
         elif self.sequences:
-            self._use(Transcripts.whole_contigs(self.contigs))
             self._refuse_genome()
+            self._use(Transcripts.whole_contigs(self.contigs))
 
     def take_contigs_from(self, files: Sequence[Mapping[str, int]]) -> None:
         """With no FASTA and no annotation, the RNAs are whatever the reads were mapped to."""
@@ -134,9 +150,10 @@ class Reference:
         return choose_transcripts(path, isoforms, self.contigs, self.asked)
 
     def _refuse_genome(self) -> None:
-        for name in self.numbers:
-            if self.contigs[name] > LONGEST_RNA:
-                raise IrisError(
-                    f"{self.label} looks like a genome: {name} has {self.contigs[name]:,} nt. "
-                    "Add --annotation with its genes (GTF or BED)."
-                )
+        # A name that is not a contig's is probably a gene's, and needs the annotation too.
+        named = self.asked and all(name in self.contigs for name in self.asked)
+        if long := chromosomes({n: self.contigs[n] for n in self.asked} if named else self.contigs):
+            raise IrisError(
+                f"{self.label} looks like a genome: {long[0]} has {self.contigs[long[0]]:,} nt. "
+                "Add --annotation with its genes (GTF or BED)."
+            )

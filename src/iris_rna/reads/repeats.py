@@ -34,20 +34,16 @@ def count_reads_once(candidates: Candidates, files: Sequence[ReadFile]) -> list[
     arms[has_duplex] = candidates.arms[first[has_duplex]]
     table = records[repeated]
 
-    libraries = np.arange(len(files))
-    for one, other in combinations(range(len(files)), 2):
-        if _share_reads(table[has_duplex], arms[has_duplex], one, other, files):
-            libraries[libraries == libraries[other]] = libraries[one]
-            notes.append(
-                f"{Path(files[one].path).name} and {Path(files[other].path).name} describe the "
-                "same reads, which count once."
-            )
-    library = libraries[table["file"]]
+    library = _libraries(table[has_duplex], arms[has_duplex], files, notes)[table["file"]]
     bases = (arms[:, 1::2] - arms[:, ::2]).sum(axis=1)
     merit = (table["file"], *arms.T[::-1], table["rna"], -bases, first - last, table["fate"])
     order = np.lexsort((*merit, library, table["name"]))
-    name, library = table["name"][order], library[order]
-    further = repeated[order[1:][(name[1:] == name[:-1]) & (library[1:] == library[:-1])]]
+    table, library, arms = table[order], library[order], arms[order]
+    same_name = (np.diff(table["name"]) == 0) & (np.diff(library) == 0)
+    # A read has one primary record, so two that differ are reads of merged files, named alike.
+    namesakes = table["whole"][1:] & table["whole"][:-1] & (np.diff(table["file"]) == 0)
+    namesakes &= np.diff(arms, axis=0).any(axis=1) | (np.diff(table["rna"]) != 0)
+    further = repeated[order[1:][same_name & ~namesakes]]
     records["fate"][further] = Fate.SAME_READ
     candidates.keep(np.flatnonzero(records["fate"][candidates.owners] == Fate.USED))
     return notes
@@ -61,18 +57,36 @@ def _is_repeated(names: NDArray[np.uint64]) -> NDArray[np.bool_]:
     return twice[np.minimum(np.searchsorted(twice, names), len(twice) - 1)] == names
 
 
-def _share_reads(
-    records: NDArray, arms: NDArray, one: int, other: int, files: Sequence[ReadFile]
+def _libraries(
+    records: NDArray, arms: NDArray, files: Sequence[ReadFile], notes: list[str]
+) -> NDArray[np.intp]:
+    """A number per file, equal where equal names are equal reads, not just read1, read2, ..."""
+    libraries = np.arange(len(files))
+    if len(files) == 1:
+        return libraries
+    order = np.lexsort((*arms.T, records["rna"], records["name"], records["file"]))
+    own_rows = np.split(order, np.searchsorted(records["file"][order], libraries[1:]))
+    names = [np.unique(records["name"][rows], return_index=True) for rows in own_rows]
+    for one, other in combinations(range(len(files)), 2):
+        _, left, right = np.intersect1d(names[one][0], names[other][0], True, True)
+        left, right = own_rows[one][names[one][1][left]], own_rows[other][names[other][1][right]]
+        loosely = (files[one].kind == JUNCTIONS) != (files[other].kind == JUNCTIONS)
+        if libraries[one] != libraries[other] and _mostly_agree(
+            records, arms, left, right, loosely
+        ):
+            libraries[libraries == libraries[other]] = libraries[one]
+            notes.append(
+                f"{Path(files[one].path).name} and {Path(files[other].path).name} describe the "
+                "same reads, which count once."
+            )
+    return libraries
+
+
+def _mostly_agree(
+    records: NDArray, arms: NDArray, left: NDArray, right: NDArray, loosely: bool
 ) -> bool:
-    """Whether equal names in two files are equal reads, or only numbered alike (read1, ...)."""
-    ones, others = (np.flatnonzero(records["file"] == number) for number in (one, other))
-    ones, others = (
-        rows[np.lexsort((*arms[rows].T, records["rna"][rows]))] for rows in (ones, others)
-    )
-    _, left, right = np.intersect1d(records["name"][ones], records["name"][others], False, True)
-    left, right = ones[left], others[right]
     starts, ends = arms[:, ::2], arms[:, 1::2]
-    if (files[one].kind == JUNCTIONS) != (files[other].kind == JUNCTIONS):
+    if loosely:
         # STAR may align a read one way in its BAM, and another in its junction file.
         agree = (
             (starts[left, :, None] < ends[right, None])

@@ -7,7 +7,7 @@ import numpy as np
 
 from iris_rna.io.pieces import ReadFile
 from iris_rna.reads.fates import Fate
-from iris_rna.reads.reference import LONGEST_RNA, Reference
+from iris_rna.reads.reference import Reference, chromosomes
 from iris_rna.reads.rules import Strand
 
 if TYPE_CHECKING:
@@ -28,10 +28,10 @@ def keep_library_strand(
     """Drop the duplexes on the other strand, and return notes on what was decided."""
     notes, label = [], Path(file.path).name
     if reference.sequences is None and not reference.transcripts.annotated:
-        long = {matches[n] for n, end in reached.items() if max(end, file.contigs[n]) > LONGEST_RNA}
-        on_genome = np.array([name in long for name in reference.contigs])[candidates.rnas]
-        if on_genome.any() or (long and not len(candidates.rnas)):
-            candidates.senses[on_genome] = 0
+        lengths = {name: size or reached.get(name, 0) for name, size in file.contigs.items()}
+        if long := {matches[name] for name in chromosomes(lengths) if name in reached}:
+            on_genome = np.array([name in long for name in reference.contigs])
+            candidates.senses[on_genome[candidates.rnas]] = 0
             notes.append(
                 f"{label} is mapped to a genome. Without --annotation (GTF or BED), positions "
                 "stay on the chromosomes, both strands are kept, and introns pass for duplexes."
