@@ -1,0 +1,60 @@
+"""Which files a result is exported to."""
+
+from string import ascii_uppercase
+
+import numpy as np
+
+from iris_rna.ensemble import Ensemble
+from iris_rna.io.igv import ArcClass, base_pair_track, genome_track
+from iris_rna.io.result_tables import domain_table, helix_table
+from iris_rna.io.structure_exports import ct_text, dot_bracket_text, dot_plot_text
+from iris_rna.report import palette
+from iris_rna.report.helix_list import domains_of, list_helices
+from iris_rna.structure import PairProbabilities, pair_keys
+
+PROBABILITY_CLASSES = (
+    (0.1, 0.3, "#e6c84f"),
+    (0.3, 0.8, "#56b4e9"),
+    (0.8, np.inf, "#08306b"),
+)
+
+
+def _by_probability(probabilities: PairProbabilities) -> list[ArcClass]:
+    pairs, values = probabilities.pairs, probabilities.values
+    return [
+        ArcClass(f"{low:.0%}-{min(high, 1):.0%}", colour, pairs[(values >= low) & (values < high)])
+        for low, high, colour in PROBABILITY_CLASSES
+    ]
+
+
+def _by_state(ensemble: Ensemble) -> list[ArcClass]:
+    """A pair that some states lack appears once for each state that has it."""
+    whole = [state.pairs for state in ensemble.structures]
+    holders = PairProbabilities.of_mixture(whole, [1.0] * len(whole))
+    shared = holders.at_least(len(whole))
+    classes = [ArcClass("every_state", palette.SHARED, shared.pairs)]
+    domains = domains_of(ensemble)
+    for index, letter in enumerate(ascii_uppercase[: len(whole)] if len(whole) > 1 else ""):
+        having = (d for d in domains if index < len(d.structures))
+        pairs = np.concatenate([d.structures[index].pairs + d.span.start for d in having])
+        own = pairs[~np.isin(pair_keys(pairs), shared.keys)]
+        classes.append(ArcClass(f"state_{letter}", palette.distinct(index), own))
+    return classes
+
+
+def exports(ensemble: Ensemble) -> dict[str, str]:
+    name, sequence, probabilities = ensemble.rna, ensemble.sequence, ensemble.pair_probabilities
+    files = {}
+    for letter, state in zip(ascii_uppercase, ensemble.structures, strict=False):
+        files[f"state-{letter}.dbn"] = dot_bracket_text(name, sequence, letter, state)
+        files[f"state-{letter}.ct"] = ct_text(name, sequence, letter, state)
+    files["probabilities.dp"] = dot_plot_text(len(sequence), probabilities)
+    tracks = {"probabilities": _by_probability(probabilities), "states": _by_state(ensemble)}
+    for track, classes in tracks.items():
+        files[f"{track}.bp"] = base_pair_track(name, classes)
+        if ensemble.locus:
+            files[f"{track}.genome.bp"] = genome_track(ensemble.locus, classes)
+    files["helices.tsv"] = helix_table(ensemble, list_helices(ensemble))
+    if len(ensemble.domains) > 1:
+        files["domains.tsv"] = domain_table(ensemble)
+    return files

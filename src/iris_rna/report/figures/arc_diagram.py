@@ -1,0 +1,63 @@
+"""Each state's pairs as arcs over the sequence."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from iris_rna.ensemble import Ensemble
+from iris_rna.report import palette
+from iris_rna.report.figures.colouring import Colouring
+from iris_rna.report.figures.plate import POINTS, WIDTH, Plate, along_sequence, house_style
+from iris_rna.report.figures.strokes import arches, letters, ribbon, strokes
+from iris_rna.report.view import View
+
+SIDE, TITLE, AXIS, KEY = 0.25, 0.24, 0.55, 0.34  # inches
+TALLEST_ALONE, TALLEST_OF_SEVERAL = 1.9, 1.25
+SMALLEST_LETTER_PITCH = 4.0  # points
+
+
+@house_style()
+def arcs(
+    ensemble: Ensemble | View,
+    *,
+    domain: int | None = None,
+    colour_by: str | Sequence[str] | None = None,
+) -> Plate:
+    """`colour_by` is "state", "probability", "support" or "reactivity"."""
+    view = View.of(ensemble, domain)
+    colourings = Colouring.chosen(view, colour_by)
+    width = WIDTH - 2 * SIDE
+    pitch = POINTS * width / view.length
+    strip = 0.14 if pitch >= SMALLEST_LETTER_PITCH else 0.0  # for the sequence
+    spans = [int(np.diff(pairs).max(initial=1)) for pairs in view.pairs]
+    tallest = TALLEST_ALONE if len(spans) == 1 else TALLEST_OF_SEVERAL
+    rise = min(tallest / max(spans), width / view.length * (0.5 if view.length < 1000 else 4))
+    rows = TITLE + rise * np.array(spans) + strip + 0.06
+    height = float(rows.sum())
+
+    plate = Plate(height + AXIS + KEY)
+    axes = plate.panel(SIDE, 0, width, height)
+    along_sequence(axes, view.span)
+    axes.set(ylim=(height, 0), yticks=[])
+    axes.spines["left"].set_visible(False)
+    for state, bottom in enumerate(np.cumsum(rows)):
+        baseline = bottom - strip - 0.06
+        plate.write(
+            SIDE, bottom - rows[state] + 0.12, view.state_label(state), weight="bold", size=8
+        )
+        shapes = arches(view.pairs[state] + view.first, baseline, -rise)
+        for colouring in colourings:
+            line = np.clip(0.72 * pitch, 0.45, 3)
+            colouring.claim(strokes(axes, shapes, colouring.of_pairs(state), line, curved=True))
+        backbone = np.array([[(end, baseline) for end in axes.get_xlim()]])
+        strokes(axes, backbone, palette.SOFT_INK, 0.6)
+        if strip:
+            places = np.arange(view.length) + view.first
+            centres = np.column_stack([places, np.full(view.length, baseline + strip / 2 + 0.02)])
+            letters(axes, centres, view.sequence, min(1.2 * pitch, 8))
+        for number, stem in view.stems_in(state).items():
+            outline = ribbon(stem[0] + view.first, stem[-1] + view.first, baseline, -rise)
+            plate.mark("helix", number, axes, outline)
+    for colouring in colourings:
+        colouring.draw_key(plate, SIDE, height + AXIS, of_bases=False)
+    return plate

@@ -1,0 +1,144 @@
+"""Each state as a 2D drawing."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.axes import Axes
+from numpy.typing import NDArray
+
+from iris_rna.ensemble import Ensemble
+from iris_rna.report import palette
+from iris_rna.report.figures.colouring import LAYER, Colouring
+from iris_rna.report.figures.layout import base_places, extent, fitted, label_place
+from iris_rna.report.figures.plate import POINTS, WIDTH, Plate, house_style, symbol
+from iris_rna.report.figures.strokes import dots, letters, strokes
+from iris_rna.report.view import View
+
+LONGEST_DRAWN = 2000
+SIDE, TITLE, KEY, BORDER = 0.25, 0.22, 0.55, 0.3  # inches
+TALLEST_ALONE, TALLEST_OF_SEVERAL = 5.2, 4.2
+SMALLEST_PITCH, LARGEST_PITCH = 5.5, 11.0  # points from base to base; letters need the smallest
+NUMBER_SIZE = 6.5
+KNOT = "#882255"
+
+
+def _xy(places: NDArray) -> NDArray[np.float64]:
+    return np.stack([places.real, places.imag], axis=-1)
+
+
+def _arranged(layouts: list[NDArray], columns: int) -> tuple[float, list[NDArray]]:
+    """The pitch at which all fit in so many columns, and the layouts as turned to fit."""
+    tallest = TALLEST_ALONE if len(layouts) == 1 else TALLEST_OF_SEVERAL
+    room = np.array([WIDTH / columns, tallest]) - 2 * BORDER
+    turned = [fitted(places, room) for places in layouts]
+    largest = np.max([extent(places) for places in turned], axis=0).clip(min=1)
+    return min(POINTS * (room / largest).min(), LARGEST_PITCH), turned
+
+
+def _number_bases(axes: Axes, view: View, places: NDArray, pairs: NDArray, pitch: float) -> None:
+    step = next((step for step in (10, 20, 50) if step * pitch >= 110), 100)
+    numbered = range(-view.first % step, view.length - 1, step)
+    ends = {0: "5\N{PRIME}", view.length - 1: "3\N{PRIME}"}
+    labels = {**ends, **{base: f"{base + view.first:,}" for base in numbered if base}}
+    taken = np.concatenate([places, places[pairs].mean(axis=1), (places[1:] + places[:-1]) / 2])
+    leaders = []
+    for base, label in labels.items():
+        half = complex(0.29 * len(label), 0.45) * NUMBER_SIZE / pitch
+        if found := label_place(places[base], taken, half, needed=base in ends):
+            centre, tip = found
+            look = {"weight": "bold"} if base in ends else {"color": palette.SOFT_INK}
+            axes.text(
+                centre.real,
+                centre.imag,
+                label,
+                size=NUMBER_SIZE,
+                ha="center",
+                va="center_baseline",
+                **look,
+            )
+            corners = np.linspace(-half.real, half.real, 5)[:, None] + (
+                1j * half.imag,
+                -1j * half.imag,
+            )
+            taken = np.concatenate([taken, centre + corners.ravel()])
+            leaders.append((places[base], tip))
+    strokes(axes, _xy(np.array(leaders)), palette.SOFT_INK, 0.4, zorder=0.5)
+
+
+def _stem_outline(places: NDArray, stem: NDArray) -> NDArray[np.float64]:
+    corners = places[[stem[0, 0], stem[-1, 0], stem[-1, 1], stem[0, 1]]]
+    across = (corners[3] - corners[0]) / abs(corners[3] - corners[0])
+    along = 1j * across * (np.sign(((corners[1] - corners[0]) / across).imag) or 1)
+    return _xy(
+        corners + 0.6 * (across * np.array([-1, -1, 1, 1]) + along * np.array([-1, 1, 1, -1]))
+    )
+
+
+def _draw_state(axes: Axes, view: View, state: int, places: NDArray, pitch: float) -> bool:
+    """All but the colours and letters. True if it has a pseudoknot."""
+    pairs, marks = view.pairs[state], np.array(list(view.states[state].dot_bracket))
+    nested, line = marks[pairs[:, 0]] == "(", np.clip(0.1 * pitch, 0.35, 0.9)
+    strokes(axes, _xy(places)[None], palette.SHARED, line)
+    strokes(axes, _xy(places[pairs[nested]]), palette.INK, line)
+    strokes(axes, _xy(places[pairs[~nested]]), KNOT, line, ls=(0, (3, 2)))
+    dots(axes, _xy(places), palette.SHARED, 0.98 * pitch, zorder=2)
+    dots(axes, _xy(places[view.paired_outside]), palette.INK, 0.98 * pitch + 1.1, zorder=2)
+    _number_bases(axes, view, places, pairs[nested], pitch)
+    return not nested.all()
+
+
+@house_style()
+def structure(
+    ensemble: Ensemble | View,
+    *,
+    domain: int | None = None,
+    colour_by: str | Sequence[str] | None = None,
+    enlarge: bool = False,
+) -> Plate:
+    """`colour_by` is as for `arcs`.
+
+    Bases are lettered if they can be read at a page's width; `enlarge` widens it until they can.
+    """
+    view = View.of(ensemble, domain)
+    view.require_at_most(LONGEST_DRAWN, "A 2D drawing")
+    colourings = Colouring.chosen(view, colour_by)
+    layouts = [base_places(state.dot_bracket) for state in view.states]
+    columns = 2 if len(layouts) > 1 and _arranged(layouts, 2)[0] >= SMALLEST_PITCH else 1
+    pitch, layouts = _arranged(layouts, columns)
+    pitch = max(pitch, SMALLEST_PITCH) if enlarge else pitch
+    sizes = np.array([extent(places) for places in layouts]) * pitch / POINTS + 2 * BORDER
+    width = max(WIDTH / columns, sizes[:, 0].max())
+    heights = np.maximum.reduceat(sizes[:, 1], np.arange(0, len(sizes), columns))
+    tops = np.r_[0, np.cumsum(heights + TITLE)]
+
+    plate, knotted = Plate(tops[-1] + KEY, width * columns), False
+    for state, places in enumerate(layouts):
+        row, column = divmod(state, columns)
+        label = view.state_label(state)
+        plate.write(column * width + SIDE, tops[row] + 0.12, label, weight="bold", size=8)
+        axes = plate.panel(column * width, tops[row] + TITLE, width, heights[row])
+        x, y = np.array([width, heights[row]]) * POINTS / pitch / 2
+        axes.set(xlim=(-x, x), ylim=(-y, y))
+        axes.set_axis_off()
+        knotted |= _draw_state(axes, view, state, places, pitch)
+        for colouring in colourings:
+            colouring.claim(
+                dots(axes, _xy(places), colouring.of_bases(state), 0.88 * pitch, zorder=3)
+            )
+        if pitch >= SMALLEST_PITCH or colourings[0].layered:
+            for lettering in letters(axes, _xy(places), view.sequence, 0.78 * pitch):
+                lettering.set_gid(None if pitch >= SMALLEST_PITCH else f"{LAYER}small-letters")
+        for number, stem in view.stems_in(state).items():
+            plate.mark("helix", number, axes, _stem_outline(places, stem))
+
+    for colouring in colourings:
+        colouring.draw_key(plate, SIDE, tops[-1] + 0.2, of_bases=True)
+    symbols = [symbol("Pseudoknot", KNOT, "none", ls=(0, (3, 2)), lw=0.8)] if knotted else []
+    if view.paired_outside:
+        symbols.append(
+            symbol("Pairs with another domain", "white", "o", 5, mec=palette.INK, mew=0.8)
+        )
+    if symbols:
+        right = plate.get_figwidth() - SIDE
+        plate.symbol_key(right, tops[-1] + 0.24, symbols, ncols=1, loc="center right")
+    return plate

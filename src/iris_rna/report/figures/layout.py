@@ -1,0 +1,65 @@
+"""Where the bases of a 2D drawing, and its numbers, go. Lengths are in steps of the backbone."""
+
+import numpy as np
+import RNA
+from numpy.typing import NDArray
+
+from iris_rna.folding.vienna import ONLY_ROUND
+
+TURNS = np.radians(np.arange(0, 180, 15))
+DIRECTIONS = np.exp(1j * np.radians(np.arange(0, 360, 22.5)))
+UNPAIRED_ROW = 60
+
+
+def _from_vienna(dot_bracket: str, kind: int) -> NDArray[np.complex128]:
+    before, RNA.cvar.rna_plot_type = RNA.cvar.rna_plot_type, kind
+    try:
+        found = RNA.get_xy_coordinates(dot_bracket)
+    finally:
+        RNA.cvar.rna_plot_type = before
+    points = map(found.get, range(len(dot_bracket)))
+    return np.array([complex(point.X, point.Y) for point in points])
+
+
+def base_places(dot_bracket: str) -> NDArray[np.complex128]:
+    """By RNApuzzler, which keeps helices from overlapping. Pseudoknots do not shape it."""
+    nested = dot_bracket.translate(ONLY_ROUND)
+    if "(" not in nested:  # RNApuzzler has no layout for this
+        row, column = np.divmod(np.arange(len(nested)), UNPAIRED_ROW)
+        return np.where(row % 2, UNPAIRED_ROW - 1 - column, column) - 4j * row
+    places = _from_vienna(nested, RNA.PLOT_TYPE_PUZZLER)
+    if not np.isfinite(places).all():
+        places = _from_vienna(nested, RNA.PLOT_TYPE_SIMPLE)
+    return places / np.median(np.abs(np.diff(places)))
+
+
+def extent(places: NDArray[np.complex128]) -> NDArray[np.float64]:
+    return np.array([np.ptp(places.real), np.ptp(places.imag)])
+
+
+def fitted(places: NDArray[np.complex128], room: NDArray) -> NDArray[np.complex128]:
+    """Centred, and turned if that lets it be drawn much larger in a box shaped like `room`."""
+    options = [places * np.exp(-1j * turn) for turn in TURNS]
+    shrinkage = np.array([(extent(option) / room).max() for option in options])
+    shrinkage[0] *= 0.7  # 5' to 3' reads best from left to right
+    shrinkage[len(TURNS) // 2] *= 0.9
+    best = options[int(np.argmin(shrinkage))]
+    return best - complex(best.real.min(), best.imag.min()) - complex(*extent(best)) / 2
+
+
+def label_place(
+    base: complex, taken: NDArray[np.complex128], half_size: complex, *, needed: bool = False
+) -> tuple[complex, complex] | None:
+    """The centre of a label near `base` and the tip of its leader, clear of all that is `taken`."""
+    near = taken[np.abs(taken - base) < 4 + 4 * abs(half_size)]
+    tips = base + DIRECTIONS * (0.6 + 1.2 * half_size.imag)
+    to_edge = 1 / np.maximum(
+        np.abs(DIRECTIONS.real) / half_size.real, np.abs(DIRECTIONS.imag) / half_size.imag
+    )
+    centres = tips + DIRECTIONS * (to_edge + 0.25 * half_size.imag)
+    away = near - centres[:, None]
+    gaps = np.maximum(np.abs(away.real) - half_size.real, np.abs(away.imag) - half_size.imag)
+    leaders = np.abs(near[near != base] - ((base + tips) / 2)[:, None]).min(axis=1, initial=9)
+    room = np.minimum(gaps.min(axis=1, initial=9), 1.2 * leaders)
+    best = int(np.argmax(room))
+    return (centres[best], tips[best]) if needed or room[best] > 0.6 else None

@@ -1,0 +1,80 @@
+"""Thousands of arcs, lines, dots and letters, drawn as a few paths so that it is quick."""
+
+from functools import cache
+from typing import Any
+
+import numpy as np
+from matplotlib.artist import Artist
+from matplotlib.axes import Axes
+from matplotlib.font_manager import FontProperties
+from matplotlib.lines import Line2D
+from matplotlib.patches import PathPatch
+from matplotlib.path import Path
+from matplotlib.textpath import TextPath
+from numpy.typing import ArrayLike, NDArray
+
+from iris_rna.report.palette import INK
+
+_BEND = 0.5523  # puts a cubic Bezier curve on a quarter circle
+HALF_CIRCLE = np.array([(-1, 0), (-1, _BEND), (-_BEND, 1), (0, 1), (_BEND, 1), (1, _BEND), (1, 0)])
+_ANGLES = np.linspace(0, np.pi, 17)
+HALF_POLYGON = np.column_stack([-np.cos(_ANGLES), np.sin(_ANGLES)])
+
+
+def strokes(
+    axes: Axes, shapes: NDArray, colours: Any, width: float, curved: bool = False, **look: Any
+) -> list[Artist]:
+    """`shapes` is (shapes, points, 2), and `colours` one colour or one for each."""
+    colours = np.broadcast_to(colours, len(shapes))
+    codes = [Path.MOVETO] + [Path.CURVE4 if curved else Path.LINETO] * (shapes.shape[1] - 1)
+    drawn = []
+    # The lightest first, so that the darkest stay visible where they crowd.
+    for colour in sorted(set(colours.tolist()), key=lambda c: (-sum(bytes.fromhex(c[1:])), c)):
+        own = shapes[colours == colour]
+        path = Path(own.reshape(-1, 2), np.tile(codes, len(own)))
+        patch = PathPatch(path, fill=False, ec=colour, lw=width, snap=False, clip_on=False, **look)
+        drawn.append(axes.add_artist(patch))
+    return drawn
+
+
+def dots(axes: Axes, centres: NDArray, colours: Any, diameter: float, **look: Any) -> list[Artist]:
+    """A dot is a line of next to no length, with round ends."""
+    nudge = np.array([(0, 0), (np.ptp(axes.get_xlim()) * 1e-5, 0)])
+    return strokes(axes, centres[:, None] + nudge, colours, diameter, capstyle="round", **look)
+
+
+def arches(
+    ends: NDArray, baseline: float, rise: float | NDArray, shape: NDArray = HALF_CIRCLE
+) -> NDArray[np.float64]:
+    """Half ellipses between the two `ends` of each row, `rise` high per base spanned."""
+    spans = np.diff(ends)[:, :1].astype(float)
+    x = ends.mean(axis=1, keepdims=True) + spans / 2 * shape[:, 0]
+    return np.stack([x, baseline + spans * rise * shape[:, 1]], axis=-1)
+
+
+def ribbon(outer: ArrayLike, inner: ArrayLike, baseline: float, rise: float) -> NDArray[np.float64]:
+    """The outline of the arches from the pair `outer` to the pair `inner`."""
+    ends = np.array([outer, inner]) + np.array([(-0.5, 0.5), (0.5, -0.5)])
+    over, under = arches(ends, baseline, rise, HALF_POLYGON)
+    return np.vstack([over, under[::-1]])
+
+
+@cache
+def _glyph(letter: str) -> Path:
+    outline = TextPath((0, 0), letter, size=1, prop=FontProperties(family=["DejaVu Sans"]))
+    middle = outline.get_extents().get_points().mean(axis=0)
+    return Path(outline.vertices - middle, outline.codes)
+
+
+def letters(axes: Axes, centres: NDArray, sequence: str, size: float) -> list[Artist]:
+    """As markers: a text per base would take a hundred times as long."""
+    bases = np.array(list(sequence))
+    drawn = []
+    for letter in sorted(set(sequence)):
+        glyph = _glyph(letter)
+        extent = 2 * size * np.abs(glyph.vertices).max()  # a marker is scaled to its extent
+        look: dict[str, Any] = {"ls": "none", "mew": 0, "snap": False, "clip_on": False}
+        line = Line2D(*centres[bases == letter].T, marker=glyph, ms=extent, color=INK, **look)
+        line.set_zorder(4)
+        drawn.append(axes.add_artist(line))
+    return drawn

@@ -1,0 +1,110 @@
+"""What a result says, and how far to trust it, in plain words."""
+
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+
+from iris_rna.describe import counted
+from iris_rna.ensemble import Ensemble
+from iris_rna.report.helix_list import ListedHelix, domains_of
+from iris_rna.report.templating import percent
+from iris_rna.report.view import View
+from iris_rna.settings import MIN_READS
+
+
+def _imposed(ensemble: Ensemble) -> bool:
+    """Was the number of states given, and not found?"""
+    return ensemble.method == "paper" or ensemble.parameters.get("k") is not None
+
+
+def _joined(words: Sequence[str]) -> str:
+    return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
+
+
+def headline(ensemble: Ensemble) -> str:
+    domains = domains_of(ensemble)
+    if len(domains) > 1:
+        varying = sum(len(domain.structures) > 1 for domain in domains)
+        answer = f"{len(domains)} domains, " + (
+            f"{varying} of them with more than one state" if varying else "each with one state"
+        )
+    elif len(states := domains[0].structures) > 1:
+        answer = f"{len(states)} states, at {_joined([percent(s.proportion) for s in states])}"
+    else:
+        answer = "One state"
+    return answer if ensemble.reads.used else f"{answer}, predicted without reads"
+
+
+def basis(ensemble: Ensemble) -> str:
+    """Where the number of states comes from."""
+    if _imposed(ensemble):
+        return (
+            "The number of states was set in advance (-K), so it is no evidence of how many "
+            "the RNA has."
+        )
+    if not ensemble.reads.used or ensemble.parameters.get("as_proximity"):
+        return "These data cannot show whether the RNA has a second state."
+    if len(ensemble.structures) == 1:
+        return (
+            "The reads give no clear sign of a second state. One that is rare, or that "
+            "crosslinks poorly, would go unseen."
+        )
+    return "The reads come from helices that cannot all form in one molecule."
+
+
+def differences(view: View) -> Iterator[str]:
+    if len(view.states) < 2:
+        return
+    shared = int(view.in_every_state(view.pairs[0]).sum())
+    partners = np.full((len(view.states), view.length), -1)
+    for own, pairs in zip(partners, view.pairs, strict=True):
+        own[pairs] = pairs[:, ::-1]
+    changed = int((partners != partners[0]).any(axis=0).sum())
+    yield (
+        f"The states share {counted(shared, 'base pair')}, and differ in the pairing of "
+        f"{changed:,} of {view.length:,} bases."
+    )
+    first, second = (state.interval for state in view.states[:2])
+    if first and second and first[0] <= second[1]:
+        yield "The intervals of A and B overlap, so either may be the commoner state."
+
+
+def trust(ensemble: Ensemble, helices: Sequence[ListedHelix]) -> Iterator[str]:
+    used, share = ensemble.reads.used, ensemble.explained_share
+    if not used:
+        return
+    explained = "" if share is None else f", and the ensemble explains {percent(share)} of them"
+    yield f"The result rests on {counted(used, 'usable read')}{explained}."
+    if used < MIN_READS:
+        yield f"That is few: with under {MIN_READS} reads, treat it as a guess."
+    if share is not None and share < 0.5:
+        yield "The rest may be background, tertiary contacts, or helices that the model missed."
+    held = [each.helix for each in helices if each.states]
+    if ensemble.helices and held:
+        seen = sum(helix.reads > 0 for helix in held)
+        rest = " The others rest on the energy model." if seen < len(held) else ""
+        yield f"Helices of the states with a read behind them: {seen:,} of {len(held):,}.{rest}"
+
+
+def limits(ensemble: Ensemble) -> Iterator[str]:
+    """What no amount of these reads could tell."""
+    if ensemble.reads.used:
+        yield (
+            "A read places a duplex to within its arms, not to the base. The exact pairs come "
+            "from the energy model, and a helix without reads may still be real."
+        )
+    if len(ensemble.structures) > 1:
+        yield (
+            "Proportions are apparent ones, because helices crosslink with unequal efficiency. "
+            + (
+                "The 90% intervals allow for that."
+                if any(s.interval for d in domains_of(ensemble) for s in d.structures)
+                else "This result has no estimate of their uncertainty."
+            )
+        )
+        yield (
+            "A read reports one duplex, so the reads cannot tell which variants of distant "
+            "regions occur in the same molecule."
+        )
+    if ensemble.pseudoknots:
+        yield "A candidate pseudoknot may instead be two helices that form in different molecules."

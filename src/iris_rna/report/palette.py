@@ -1,0 +1,30 @@
+"""Colours that readers with red-green or blue-yellow colour blindness can tell apart."""
+
+# Okabe and Ito's palette, then three of Paul Tol's muted colours.
+DISTINCT = (
+    "#0072b2",
+    "#d55e00",
+    "#009e73",
+    "#cc79a7",
+    "#e69f00",
+    "#56b4e9",
+    "#000000",
+    "#882255",
+    "#999933",
+    "#332288",
+)
+INK, SOFT_INK, SHARED, FAINT = "#1d2329", "#59636e", "#a4abb3", "#d9dde1"
+
+# Each ramp darkens steadily, and ends light enough for black letters.
+PROBABILITY = ("#f5e08c", "#a3cfbb", "#3d8ad0")
+SUPPORT = ("#dedede", "#9bd3a7", "#23995c")
+REACTIVITY = ("#cfe0ee", "#f7be5a", "#e4572e")
+
+HEAT = ("#ffffff", "#c3c8cd", "#5a626b")
+MATRIX = ("#ffffff", "#8fc1e3", "#2171b5", "#08234d")
+ENERGY = ("#2b7bba", "#9ecae1", "#f2f7fd")
+LANDSCAPE_SUPPORT = ("#f5fbf3", "#a1d99b", "#2a924a")
+
+
+def distinct(index: int) -> str:
+    return DISTINCT[index % len(DISTINCT)]

@@ -1,0 +1,109 @@
+"""Pages, exports and figure files, made again from stored results."""
+
+from collections.abc import Iterator, Sequence
+from os import PathLike
+from pathlib import Path
+from typing import Any
+
+from iris_rna.ensemble import Ensemble
+from iris_rna.errors import IrisError
+from iris_rna.io.atomic import write_atomically
+from iris_rna.io.output_folder import OutputFolder
+from iris_rna.io.result_folder import ENSEMBLE, ResultFolder
+from iris_rna.io.summary_table import read_summary
+from iris_rna.progress import Progress, silent
+from iris_rna.report import FIGURE_FORMATS, REPORT, index_page, result_files
+from iris_rna.report.figures import KINDS
+from iris_rna.report.page import figure_name, kinds_for, report_page
+from iris_rna.report.view import View
+from iris_rna.rna import Rna
+from iris_rna.settings import one_of
+from iris_rna.summary import SummaryRow
+
+FilePath = str | PathLike[str]
+
+
+def _figure_files(
+    view: View, formats: Sequence[str], covariation: Any
+) -> Iterator[tuple[str, bytes]]:
+    wanted: dict[str, dict[str, Any]] = {kind: {} for kind in kinds_for(view)}
+    if covariation is not None:
+        wanted["conservation"] = {"mutual_information": covariation}
+    for kind, options in wanted.items() if formats else ():
+        plate = KINDS[kind](view, **options)
+        for suffix in formats:
+            yield f"{figure_name(view, kind)}.{suffix}", plate.to_bytes(suffix)
+
+
+def _rewrite(
+    folder: Path, formats: Sequence[str], domain: int | None, alignment: FilePath | None
+) -> tuple[SummaryRow, list[Path]]:
+    ensemble, covariation = Ensemble.load(folder / ENSEMBLE), None
+    view = View(ensemble, domain)
+    if alignment is not None:
+        from iris_rna.evaluation.conservation import mutual_information_from
+
+        covariation = mutual_information_from(alignment, Rna(ensemble.rna, ensemble.sequence))
+    files = result_files(ensemble, page=False)
+    files[REPORT] = report_page(ensemble, list(files), covariation).encode()
+    files.update(_figure_files(view, formats, covariation))
+    ResultFolder(folder.resolve()).write(files)
+    return SummaryRow.of(ensemble, folder.name), [folder / name for name in files]
+
+
+def _result_folders(path: Path) -> list[Path]:
+    if (path / ENSEMBLE).is_file():
+        return [path]
+    folders = [file.parent for file in sorted(path.glob(f"[!.]*/{ENSEMBLE}"))]
+    if not (folders := [folder for folder in folders if not folder.is_symlink()]):
+        cause = f"holds no {ENSEMBLE}" if path.is_dir() else "is not a folder"
+        raise IrisError(f"{path} {cause}. Give the folder that iris predict wrote, or one RNA's.")
+    return folders
+
+
+def write_reports(
+    folder: FilePath,
+    *,
+    formats: Sequence[str] = (),
+    domain: int | None = None,
+    alignment: FilePath | None = None,
+    progress: Progress = silent,
+) -> list[Path]:
+    """Write the pages and exports of a run's folder, or of one RNA's, and list the files.
+
+    Figures are also written as files in each of `formats`: those of the whole RNA or, in SVG
+    unless told otherwise, those of one `domain`. An `alignment` adds the conservation figure.
+    """
+    path = Path(folder)
+    path = path.parent if path.name == ENSEMBLE and path.is_file() else path
+    formats = [formats] if isinstance(formats, str) else formats
+    formats = [one_of(FIGURE_FORMATS, each, "--format") for each in formats]
+    formats = formats or ([] if domain is None else ["svg"])
+    folders, output = _result_folders(path), OutputFolder(path)
+    if len(folders) > 1 and (domain is not None or alignment is not None):
+        raise IrisError(
+            f"--domain and --alignment are for one RNA, and {path} holds {len(folders):,}. "
+            f"Give one's folder, such as {folders[0]}."
+        )
+    if is_run := folders != [path]:
+        output.refuse_foreign()
+    rows, written, failures = [], [], []
+    with output.locked():
+        for done, each in enumerate(folders):
+            progress("Drawing", done / len(folders))
+            try:
+                row, files = _rewrite(each, formats, domain, alignment)
+            except IrisError as error:  # one bad result must not cost the others their pages
+                failures.append(error)
+            else:
+                rows.append(row)
+                written += files
+        if is_run and output.summary.exists():
+            rows = read_summary(output.summary)
+        if is_run and len(rows) > 1:
+            write_atomically(output.index, index_page(rows))
+            written.append(output.index)
+    if failures:
+        more = f" {len(failures) - 1:,} more results failed." if len(failures) > 1 else ""
+        raise IrisError(f"{failures[0]}{more}")
+    return written
