@@ -31,6 +31,26 @@ def test_ambiguous_names_show_both_lists_and_can_be_renamed(files, mapped):
         read_duplexes(mapped, rnas, rename={"rna": "twoo"})
 
 
+@pytest.mark.parametrize("as_bam", [False, True])
+def test_only_names_with_reads_need_a_match(files, as_bam):
+    contigs = {"idle": 300, "a": 300, "b": 300}
+    records = [files.line(name, 0, name, 10, "20M30N20M") for name in "ab"]
+    one, both = (files.sam(chosen, contigs) for chosen in (records[:1], records))
+    if as_bam:
+        one, both = files.bam(one), files.bam(both)
+    assert files.read(one).used("rna") == 1
+    with pytest.raises(IrisError, match=r": a \(300 nt\), b \(300 nt\)\n.*: rna "):
+        files.read(both)
+    with pytest.raises(IrisError, match=r"No read lies on the reference.* on a, b, .* it has idle"):
+        read_duplexes(both, Rna("idle", files.rna.sequence))
+
+
+@pytest.mark.parametrize("with_fasta", [False, True])
+def test_unmapped_reads_alone_are_counted(files, with_fasta):
+    path = files.text(["@HD\tVN:1.6", "r\t4\t*\t0\t0\t*\t*\t0\t0\tACGT\tIIII"])
+    assert read_duplexes(path, files.rna if with_fasta else None).fates.dropped == {"unmapped": 1}
+
+
 def test_lengths_that_disagree_are_both_shown(files, mapped):
     with pytest.raises(IrisError, match="rna has 300 nt, but rna has 280 nt"):
         read_duplexes(mapped, Rna("rna", files.rna.sequence[:280]))

@@ -87,6 +87,7 @@ def add_fates(tally: NDArray[np.int64], rnas: NDArray, fates: NDArray, counts: N
 
 def collect(
     file: ReadFile,
+    matches: dict[str, str],
     reference: Reference,
     rules: ReadRules,
     tally: NDArray[np.int64],
@@ -94,11 +95,10 @@ def collect(
     progress: Progress,
 ) -> Candidates:
     """The file's candidates on the library's strand. All other records are added to `tally`."""
-    matches = reference.match(file.path, file.contigs)
     numbers = {name: number for number, name in enumerate(reference.contigs)}
     ours = [numbers.get(matches.get(name, ""), judge.NOWHERE) for name in file.contigs]
     contig_numbers = np.array([*ours, judge.NOWHERE], np.int64)
-    furthest = np.zeros(len(contig_numbers), np.int32)
+    furthest = np.zeros(len(contig_numbers), np.int64)
     own_fates = np.zeros(len(Fate), np.int64)
 
     def parts() -> Iterator[Candidates]:
@@ -107,7 +107,8 @@ def collect(
             waiting = (verdicts.fates == Fate.USED) | (records.flags & piece.CHIMERIC != 0)
             add_fates(tally, verdicts.rnas, verdicts.fates, records.counts * ~waiting)
             own_fates[:] += np.bincount(verdicts.fates, minlength=len(Fate))
-            np.maximum.at(furthest, records.pieces[:, piece.CONTIG], records.pieces[:, piece.END])
+            contigs, ends = records.pieces.T[[piece.CONTIG, piece.END]].astype(np.int64)
+            np.maximum.at(furthest, contigs, ends)
             yield _candidates(records, verdicts, waiting)
             progress(f"Reading {Path(file.path).name}", share)
         if not own_fates.any():
@@ -154,7 +155,7 @@ def _notes_on_strays(
     if fates[Fate.UNKNOWN_REFERENCE]:
         unknown = [name for name in reached if name not in matches]
         notes.append(
-            f"{label}: {fates[Fate.UNKNOWN_REFERENCE]:,} gapped reads are on {listing(unknown)}, "
+            f"{label}: {fates[Fate.UNKNOWN_REFERENCE]:,} two-arm reads are on {listing(unknown)}, "
             f"which {reference.label} lacks; it has {listing(reference.contigs)}."
         )
     if outside := fates[Fate.OUTSIDE_REFERENCE]:

@@ -7,11 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from iris_rna.errors import IrisError
+from iris_rna.io.pieces import CONTIG
 from iris_rna.io.read_files import open_reads
 from iris_rna.io.text import FilePath, require_content
 from iris_rna.progress import Progress, silent
 from iris_rna.reads.candidates import Candidates, collect
 from iris_rna.reads.fates import Fate
+from iris_rna.reads.fit import FIX
 from iris_rna.reads.library import Library
 from iris_rna.reads.reference import Reference
 from iris_rna.reads.repeats import count_reads_once
@@ -51,11 +53,17 @@ def read_duplexes(
     notes: list[str] = []
     parts = []
     for number, file in enumerate(files):
-        parts.append(collect(file, known, rules, tally, notes, steps.of(file.path)))
+        contigs = file.contigs
+        if any(contigs.values()) and not known.shares_names(contigs):
+            contigs = _contigs_with_reads(file.path, rules, most=len(known.contigs)) or contigs
+        matches = known.match(file.path, contigs)
+        parts.append(collect(file, matches, known, rules, tally, notes, steps.of(file.path)))
         parts[-1].records["file"] = number
     candidates = (
         parts.pop() if len(parts) == 1 else Candidates.concatenate(parts.pop(0) for _ in files)
     )
+    if tally[-1, Fate.UNKNOWN_REFERENCE] and not tally[:-1].any() and not len(candidates.rnas):
+        raise IrisError(f"No read lies on the reference. {' '.join(notes)} {FIX}")
     if not rules.every_record:
         notes += count_reads_once(candidates, files)
     sort_duplexes(candidates)
@@ -80,6 +88,19 @@ def _checked_paths(paths: Sequence[FilePath]) -> list[FilePath]:
             raise IrisError(f"{path} is given twice. Give each file of reads once.")
         seen.add(Path(path).resolve())
     return list(paths)
+
+
+def _contigs_with_reads(path: FilePath, rules: ReadRules, most: int) -> dict[str, int]:
+    """A header's names that matter, to match or to show. It stops once there are too many."""
+    file = open_reads(path, rules.splitting, silent)
+    seen: set[int] = set()
+    for records, _ in file.batches:
+        seen.update(np.unique(records.pieces[:, CONTIG]).tolist())
+        if len(seen) > most:
+            break
+    return {
+        name: size for number, (name, size) in enumerate(file.contigs.items()) if number in seen
+    }
 
 
 def _labels(paths: Sequence[FilePath]) -> list[str]:

@@ -81,6 +81,10 @@ class Reference:
                     self.contigs[name] = max(length, self.contigs.get(name, 0))
             self._use(Transcripts.whole_contigs(self.contigs))
 
+    def shares_names(self, contigs: Mapping[str, int]) -> bool:
+        renamed = {self.rename.get(name, name): length for name, length in contigs.items()}
+        return bool(match_names(renamed, self.contigs))
+
     def match(self, path: FilePath, contigs: Mapping[str, int]) -> dict[str, str]:
         """Our name for each contig of a file that we have."""
         renamed = {name: self.rename[name] for name in contigs if name in self.rename}
