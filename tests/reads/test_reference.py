@@ -74,7 +74,7 @@ def test_reads_past_the_end_are_never_clipped_silently(files, ragged, arms_of):
     library = files.read(files.reads([*ragged(9), [200, 220, 280, 301], [200, 220, 280, 310]]))
     assert arms_of(library)[-1] == [200, 220, 280, 300]
     assert library.fates.dropped == {"outside the reference": 1}
-    assert "reach base 310 of rna, which has 300 nt" in library.notes[0]
+    assert "reach base 310 of rna, but rna has 300 nt" in library.notes[0]
     assert "Trimmed 1" in library.notes[1]
     with pytest.raises(IrisError, match="lie outside the reference"):
         files.read(files.reads(ragged(50) + 100))

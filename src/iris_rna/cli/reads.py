@@ -10,8 +10,11 @@ from iris_rna.errors import IrisError
 
 
 def add_parser(commands: Any) -> None:
-    summary = "write the usable duplexes as BEDPE, and count the fate of every read"
-    parser = commands.add_parser("reads", help=summary, description=f"{summary.capitalize()}.")
+    parser = commands.add_parser(
+        "reads",
+        help="write the usable duplexes, and count the fate of every read",
+        description="Write the usable duplexes as BEDPE, and count the fate of every read.",
+    )
     parser.add_argument(
         "-i", "--reference", type=Path, metavar="REF.fa", help="the FASTA they were mapped to"
     )
@@ -56,5 +59,5 @@ def run(args: argparse.Namespace) -> int:
         say(explain_no_reads(library.fates))
     total = sum(rows.total for rows in duplexes.values())
     rnas = next(iter(duplexes)) if len(duplexes) == 1 else f"{len(duplexes):,} RNAs"
-    print(f"Wrote {total:,} duplexes of {rnas} to {output}")
+    print(f"Wrote {total:,} duplexes of {rnas} to {output}" if total else f"{output} is empty.")
     return 0

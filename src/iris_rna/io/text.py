@@ -76,7 +76,9 @@ def text_chunks(path: FilePath, size: int = CHUNK_SIZE) -> Iterator[tuple[int, s
     with opened(path, text=True) as stream:
         while chunk := stream.read(size, finish_line=True):
             if "\0" in chunk:
-                raise FormatError(path, "is not plain text. Save it as UTF-8 text.")
+                raise FormatError(
+                    path, "is not plain text. Check that it is the right file, saved as UTF-8."
+                )
             yield number, chunk.removesuffix("\n"), stream.share_read
             number += chunk.count("\n")
 

@@ -160,7 +160,8 @@ def _notes_on_strays(
         )
     if outside := fates[Fate.OUTSIDE_REFERENCE]:
         ends = [
-            f"reads reach base {end:,} of {name}, which has {length:,} nt in {reference.label}"
+            f"reads reach base {end:,} of {name}, but {matches[name]} has {length:,} nt "
+            f"in {reference.label}"
             for name, end in reached.items()
             if name in matches and 0 < (length := reference.contigs[matches[name]]) < end
         ]

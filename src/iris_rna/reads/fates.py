@@ -95,5 +95,9 @@ def explain_no_reads(fates: ReadFates) -> str:
         return "No usable read: there are no reads at all. Check the read files."
     reasons = sorted(fates.dropped, key=lambda reason: -fates.dropped[reason])
     counts = ", ".join(f"{reason} {fates.dropped[reason]:,}" for reason in reasons)
-    advice = dict.fromkeys(_ADVICE[reason] for reason in reasons if _ADVICE.get(reason))
+    # Most reads of any library have no gap, so a rare reason with an option may matter more.
+    telling = [
+        reason for reason in reasons if reason == reasons[0] or "--" in _ADVICE.get(reason, "")
+    ]
+    advice = dict.fromkeys(_ADVICE[reason] for reason in telling if _ADVICE.get(reason))
     return " ".join([f"No usable read among {fates.total:,}: {counts}.", *list(advice)[:3]])
