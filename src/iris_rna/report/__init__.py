@@ -38,3 +38,11 @@ def plot(ensemble: "Ensemble", kind: str = "arcs", **options: Any) -> "Figure":
     from iris_rna.settings import one_of
 
     return KINDS[one_of(tuple(KINDS), kind, "The kind of figure")](ensemble, **options)
+
+
+def __getattr__(name: str) -> Any:
+    if name == "write_reports":
+        from iris_rna.report.rewrite import write_reports
+
+        return write_reports
+    raise AttributeError(f"module 'iris_rna.report' has no attribute {name!r}")

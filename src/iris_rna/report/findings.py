@@ -83,7 +83,7 @@ def trust(ensemble: Ensemble, helices: Sequence[ListedHelix]) -> Iterator[str]:
     if ensemble.helices and held:
         seen = sum(helix.reads > 0 for helix in held)
         rest = " The others rest on the energy model." if seen < len(held) else ""
-        yield f"Helices of the states with a read behind them: {seen:,} of {len(held):,}.{rest}"
+        yield f"Reads stand behind {seen:,} of the {len(held):,} helices drawn.{rest}"
 
 
 def limits(ensemble: Ensemble) -> Iterator[str]:

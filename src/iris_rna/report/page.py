@@ -1,7 +1,8 @@
 """report.html: one file that needs no network."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import product
 from typing import Any
 
 from threadpoolctl import threadpool_limits
@@ -11,14 +12,23 @@ from iris_rna.report import findings
 from iris_rna.report.figures import KINDS
 from iris_rna.report.figures.colouring import colourings_of
 from iris_rna.report.figures.drawing import LONGEST_DRAWN
+from iris_rna.report.figures.plate import house_style
 from iris_rna.report.helix_list import domains_of, list_helices
 from iris_rna.report.inline_svg import inline_svg, packed
 from iris_rna.report.templating import render
 from iris_rna.report.view import View
 
-# A landscape takes a partition function, whose cost grows with the cube of the length.
-LANDSCAPE_BUDGET = 800**3
-MOST_DOMAINS_WITH_ALL_FIGURES = 20
+# Rough seconds to draw a figure, from a domain's bases and states, most wanted first. They are
+# estimates rather than a clock so that a result always gives the same page.
+COSTS: dict[str, Callable[[int, int], float]] = {
+    "arcs": lambda bases, states: 0.05 + 3e-5 * bases * states,
+    "structure": lambda bases, states: 0.02 + 7e-5 * bases * states,
+    "support": lambda bases, states: 0.04 + 0.03 * states,
+    "reads": lambda bases, states: 0.06,
+    "landscape": lambda bases, states: 0.3 + 5.5e-9 * bases**3,
+    "probabilities": lambda bases, states: 0.05,
+}
+SECONDS, SECONDS_PER_BASE = 4.0, 2.4e-4
 COLOURED = ("arcs", "structure")
 
 
@@ -62,24 +72,27 @@ def figure_name(view: View, kind: str) -> str:
 
 def _left_out(views: Sequence[View]) -> dict[View, set[str]]:
     """The figures that there is no time for. Domains with several states come first."""
-    left_out, budget = {}, LANDSCAPE_BUDGET
+    left_out: dict[View, set[str]] = {view: set() for view in views}
+    seconds = SECONDS + SECONDS_PER_BASE * sum(view.length for view in views)
     ranked = sorted(views, key=lambda view: (len(view.states) == 1, -view.domain.reads))
-    for rank, view in enumerate(ranked):
-        kinds = {"reads", "probabilities"} if rank >= MOST_DOMAINS_WITH_ALL_FIGURES else set()
-        if view.length**3 <= budget and (len(views) == 1 or len(view.states) > 1):
-            budget -= max(view.length, 400) ** 3
+    for (kind, cost_of), view in product(COSTS.items(), ranked):
+        cost = cost_of(view.length, len(view.states))
+        idle = kind == "landscape" and len(view.states) == 1 and len(views) > 1
+        if kind == "arcs" or (cost <= seconds and not idle):
+            seconds -= cost
         else:
-            kinds.add("landscape")
-        left_out[view] = kinds
+            left_out[view].add(kind)
     return left_out
 
 
 def _section(view: View, left_out: set[str], mutual_information: Any = None) -> Section:
     colourings, figures = colourings_of(view), []
-    for kind in (kind for kind in kinds_for(view) if kind not in left_out):
+    for kind in kinds_for(view):
         options: dict[str, Any] = {"colour_by": colourings} if kind in COLOURED else {}
         if kind == "probabilities" and mutual_information is not None:
             kind, options = "conservation", {"mutual_information": mutual_information}
+        if kind in left_out:
+            continue
         name, is_packed = figure_name(view, kind), view.number is not None
         svg = inline_svg(KINDS[kind](view, **options), name)
         figures.append(PageFigure(kind, name, packed(svg) if is_packed else svg, is_packed))
@@ -94,7 +107,7 @@ def report_page(ensemble: Ensemble, exports: Sequence[str], mutual_information: 
     views = [View(ensemble, n, helices) for n in numbers] if whole.spans_domains else [whole]
     left_out = _left_out(views)
     # Threaded BLAS is slower on matrices this small, and sums in an order of its own.
-    with threadpool_limits(1):
+    with house_style(), threadpool_limits(1):
         sections = [_section(view, left_out[view], mutual_information) for view in views]
         overview = _section(whole, set()) if whole.spans_domains else None
     return render(

@@ -15,10 +15,10 @@ DISTINCT = (
 )
 INK, SOFT_INK, SHARED, FAINT = "#1d2329", "#59636e", "#a4abb3", "#d9dde1"
 
-# Each ramp darkens steadily, and ends light enough for black letters.
-PROBABILITY = ("#f5e08c", "#a3cfbb", "#3d8ad0")
-SUPPORT = ("#dedede", "#9bd3a7", "#23995c")
-REACTIVITY = ("#cfe0ee", "#f7be5a", "#e4572e")
+# Each ramp darkens steadily, so it also reads in grey.
+PROBABILITY = ("#f0d264", "#7fbfae", "#1c6fc0")
+SUPPORT = ("#d2d2d2", "#7cc78f", "#0b7d45")
+REACTIVITY = ("#b9d3ea", "#f5ab35", "#d7301f")
 
 HEAT = ("#ffffff", "#c3c8cd", "#5a626b")
 MATRIX = ("#ffffff", "#8fc1e3", "#2171b5", "#08234d")

@@ -1,16 +1,16 @@
 """Pages, exports and figure files, made again from stored results."""
 
 from collections.abc import Iterator, Sequence
-from os import PathLike
 from pathlib import Path
 from typing import Any
 
 from iris_rna.ensemble import Ensemble
-from iris_rna.errors import IrisError
+from iris_rna.errors import FormatError, IrisError
 from iris_rna.io.atomic import write_atomically
 from iris_rna.io.output_folder import OutputFolder
 from iris_rna.io.result_folder import ENSEMBLE, ResultFolder
 from iris_rna.io.summary_table import read_summary
+from iris_rna.io.text import FilePath
 from iris_rna.progress import Progress, silent
 from iris_rna.report import FIGURE_FORMATS, REPORT, index_page, result_files
 from iris_rna.report.figures import KINDS
@@ -18,9 +18,7 @@ from iris_rna.report.page import figure_name, kinds_for, report_page
 from iris_rna.report.view import View
 from iris_rna.rna import Rna
 from iris_rna.settings import one_of
-from iris_rna.summary import SummaryRow
-
-FilePath = str | PathLike[str]
+from iris_rna.summary import OK, SummaryRow
 
 
 def _figure_files(
@@ -61,6 +59,14 @@ def _result_folders(path: Path) -> list[Path]:
     return folders
 
 
+def _with_the_others(rows: list[SummaryRow], summary: Path) -> list[SummaryRow]:
+    """Only summary.tsv knows the RNAs that were skipped or failed."""
+    try:
+        return rows + [row for row in read_summary(summary) if row.status != OK]
+    except ValueError:
+        raise FormatError(summary, "it has been edited. Move it away, and try again.") from None
+
+
 def write_reports(
     folder: FilePath,
     *,
@@ -99,7 +105,7 @@ def write_reports(
                 rows.append(row)
                 written += files
         if is_run and output.summary.exists():
-            rows = read_summary(output.summary)
+            rows = _with_the_others(rows, output.summary)
         if is_run and len(rows) > 1:
             write_atomically(output.index, index_page(rows))
             written.append(output.index)

@@ -15,6 +15,7 @@ from iris_rna.errors import IrisError
 from iris_rna.paper.score import support_matrix
 from iris_rna.report.helix_list import ListedHelix, domains_of, list_helices
 from iris_rna.rna import Span
+from iris_rna.settings import PROBES
 from iris_rna.structure import PairProbabilities, Pairs, as_pairs, pair_keys
 
 MOST_CELLS = 400  # along a side of a map; longer stretches put several bases in a cell
@@ -48,7 +49,7 @@ class View:
         self.length, self.first = len(self.span), self.span.start + 1
         self.sequence = ensemble.sequence[self.span.slice]
         self.letters = ascii_uppercase[: len(self.states)]
-        self.cell = -(-self.length // MOST_CELLS)
+        self.cell = -(-self.length // (MOST_CELLS // 2 if self.spans_domains else MOST_CELLS))
         self.helices = [
             listed
             for listed in (list_helices(ensemble) if helices is None else helices)
@@ -88,6 +89,11 @@ class View:
         """The pairs of each helix, by its number."""
         return {each.number: each.helix.pairs - self.span.start for each in self.helices}
 
+    @property
+    def long_range_helices(self) -> list[ListedHelix]:
+        chosen = set(self.ensemble.long_range_helices)
+        return [each for each in self.helices if each.helix in chosen]
+
     def stems_in(self, state: int) -> dict[int, Pairs]:
         """The part of each helix that a state holds."""
         held = set(map(tuple, self.pairs[state].tolist()))
@@ -117,6 +123,12 @@ class View:
     def reactivity(self) -> NDArray[np.float64] | None:
         values = np.array((self.ensemble.reactivity or ())[self.span.slice], float)
         return values if np.isfinite(values).any() else None
+
+    @property
+    def reactivity_name(self) -> str:
+        """The probe is named only if it is one of ours: figures hold no text from files."""
+        probe = self.ensemble.parameters.get("probe")
+        return f"{probe} reactivity" if probe in PROBES else "Reactivity"
 
     @cached_property
     def duplexes(self) -> Duplexes:

@@ -11,7 +11,7 @@ from iris_rna.report.figures.plate import POINTS, WIDTH, Plate, along_sequence, 
 from iris_rna.report.figures.strokes import arches, letters, ribbon, strokes
 from iris_rna.report.view import View
 
-SIDE, TITLE, AXIS, KEY = 0.25, 0.24, 0.55, 0.34  # inches
+SIDE, TITLE, AXIS, KEY = 0.25, 0.24, 0.6, 0.34  # inches
 TALLEST_ALONE, TALLEST_OF_SEVERAL = 1.9, 1.25
 SMALLEST_LETTER_PITCH = 4.0  # points
 
@@ -31,8 +31,13 @@ def arcs(
     strip = 0.14 if pitch >= SMALLEST_LETTER_PITCH else 0.0  # for the sequence
     spans = [int(np.diff(pairs).max(initial=1)) for pairs in view.pairs]
     tallest = TALLEST_ALONE if len(spans) == 1 else TALLEST_OF_SEVERAL
-    rise = min(tallest / max(spans), width / view.length * (0.5 if view.length < 1000 else 4))
-    rows = TITLE + rise * np.array(spans) + strip + 0.06
+    # Across domains, height grows with the root of the span, or the local pairs would vanish.
+    power = 0.5 if view.spans_domains else 1
+    rise = min(
+        tallest / max(spans) ** power, np.inf if view.spans_domains else width / view.length / 2
+    )
+    rows = TITLE + rise * np.array(spans) ** power + strip + 0.06
+    line = np.clip(0.75 * min(pitch, 2 * POINTS * rise), 0.45, 3)  # stacked pairs stay apart
     height = float(rows.sum())
 
     plate = Plate(height + AXIS + KEY)
@@ -45,9 +50,9 @@ def arcs(
         plate.write(
             SIDE, bottom - rows[state] + 0.12, view.state_label(state), weight="bold", size=8
         )
-        shapes = arches(view.pairs[state] + view.first, baseline, -rise)
+        ends = view.pairs[state] + view.first
+        shapes = arches(ends, baseline, -rise, power)
         for colouring in colourings:
-            line = np.clip(0.72 * pitch, 0.45, 3)
             colouring.claim(strokes(axes, shapes, colouring.of_pairs(state), line, curved=True))
         backbone = np.array([[(end, baseline) for end in axes.get_xlim()]])
         strokes(axes, backbone, palette.SOFT_INK, 0.6)
@@ -56,8 +61,8 @@ def arcs(
             centres = np.column_stack([places, np.full(view.length, baseline + strip / 2 + 0.02)])
             letters(axes, centres, view.sequence, min(1.2 * pitch, 8))
         for number, stem in view.stems_in(state).items():
-            outline = ribbon(stem[0] + view.first, stem[-1] + view.first, baseline, -rise)
+            outline = ribbon(stem[0] + view.first, stem[-1] + view.first, baseline, -rise, power)
             plate.mark("helix", number, axes, outline)
     for colouring in colourings:
-        colouring.draw_key(plate, SIDE, height + AXIS, of_bases=False)
+        colouring.draw_key(plate, SIDE, height + AXIS, for_bases=False)
     return plate

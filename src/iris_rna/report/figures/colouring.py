@@ -15,6 +15,15 @@ from iris_rna.settings import one_of
 
 COLOURINGS = ("state", "probability", "support", "reactivity")
 LAYER = "layer-"  # starts the id of what a page shows and hides
+RAMPS = {"support": palette.SUPPORT, "reactivity": palette.REACTIVITY}
+WHITE_UNDER_LETTERS = 0.42
+# By colouring, and by whether it is for bases.
+REMARKS = {
+    ("probability", True): "Of the pair drawn, or of being unpaired",
+    ("support", True): "White: unpaired",
+    ("reactivity", True): "White: no data",
+    ("reactivity", False): "The higher of a pair's two bases. Dark grey: no data",
+}
 
 
 def colourings_of(view: View) -> list[str]:
@@ -23,25 +32,29 @@ def colourings_of(view: View) -> list[str]:
     return [name for name, has_data in zip(COLOURINGS, possible, strict=True) if has_data]
 
 
-def _scale(view: View, name: str) -> Scale:
+def _scale(view: View, name: str, white: float) -> Scale:
+    ramp = [tint(colour, white) for colour in RAMPS.get(name, palette.PROBABILITY)]
     if name == "support":
-        return Scale.of_support(palette.SUPPORT, view.support.max())
+        return Scale.of_support(ramp, view.support.max())
     if name == "reactivity" and view.reactivity is not None:
         top = max(1, np.nanquantile(view.reactivity, 0.95))
-        probe = view.ensemble.parameters.get("probe")
-        return Scale.linear(
-            f"{probe} reactivity" if probe else "Reactivity", palette.REACTIVITY, 0, top
-        )
-    return Scale.linear("Probability", palette.PROBABILITY)
+        return Scale.linear(view.reactivity_name, ramp, 0, top)
+    return Scale.linear("Probability", ramp)
 
 
 class Colouring:
-    def __init__(self, view: View, name: str, layered: bool) -> None:
+    """Colours under letters are `pale`, so that the letters can be read."""
+
+    def __init__(self, view: View, name: str, layered: bool, pale: bool) -> None:
         self.view, self.name, self.layered = view, name, layered
-        self.scale = _scale(view, name)
+        self.white = WHITE_UNDER_LETTERS if pale else 0
+        self.scale = _scale(view, name, self.white)
+        self.shared = tint(palette.SHARED, self.white)
 
     @classmethod
-    def chosen(cls, view: View, colour_by: str | Sequence[str] | None) -> list["Colouring"]:
+    def chosen(
+        cls, view: View, colour_by: str | Sequence[str] | None, *, pale: bool = False
+    ) -> list["Colouring"]:
         """Several are drawn over each other, as layers for a page to switch between."""
         possible = colourings_of(view)
         asked = [colour_by] if isinstance(colour_by, str) else colour_by or possible[:1]
@@ -51,20 +64,23 @@ class Colouring:
                 f"Bases {view.span} of this result have no {lacking[0]} to colour by. "
                 f"Choose {' or '.join(possible)}."
             )
-        return [cls(view, name, len(names) > 1) for name in names]
+        return [cls(view, name, len(names) > 1, pale) for name in names]
 
     def claim(self, artists: Iterable[Artist]) -> None:
         for artist in artists if self.layered else ():
             artist.set_gid(LAYER + self.name)
 
+    def _of_state(self, state: int) -> str:
+        return tint(palette.distinct(state), self.white)
+
     def of_pairs(self, state: int) -> NDArray[np.str_]:
         view, pairs = self.view, self.view.pairs[state]
         if self.name == "state":
-            return np.where(view.in_every_state(pairs), palette.SHARED, palette.distinct(state))
+            return np.where(view.in_every_state(pairs), self.shared, self._of_state(state))
         if self.name == "support":
             return self.scale(view.support_at(pairs))
         if self.name == "reactivity" and view.reactivity is not None:
-            return self.scale(np.fmax(*view.reactivity[pairs].T), palette.SHARED)
+            return self.scale(np.fmax(*view.reactivity[pairs].T), palette.SOFT_INK)
         return self.scale(view.probabilities.at(pairs))
 
     def of_bases(self, state: int) -> NDArray[np.str_]:
@@ -75,40 +91,20 @@ class Colouring:
         if self.name == "probability":
             colours = self.scale(1 - view.paired)
             colours[view.paired_outside] = self.scale(view.paired[view.paired_outside])
-        if self.name == "state":
-            of_pairs = np.where(of_pairs == palette.SHARED, *map(tint, self._state_colours(state)))
         colours[view.pairs[state]] = of_pairs[:, None]
         return colours
 
-    @staticmethod
-    def _state_colours(state: int) -> tuple[str, str]:
-        return palette.SHARED, palette.distinct(state)
-
-    def draw_key(self, plate: Plate, left: float, top: float, *, of_bases: bool) -> None:
+    def draw_key(self, plate: Plate, left: float, top: float, *, for_bases: bool) -> None:
         if self.name == "state":
-            shade = tint if of_bases else str
-            symbols = [symbol("Pair in every state", shade(palette.SHARED))]
-            several = len(self.view.states) > 1
-            symbols += [
-                symbol(
-                    f"Other pairs of {letter}" if not index else f"of {letter}",
-                    shade(palette.distinct(index)),
-                )
-                for index, letter in enumerate(self.view.letters if several else "")
-            ]
-            self.claim([plate.symbol_key(left, top + 0.04, symbols, ncols=min(len(symbols), 6))])
+            letters = self.view.letters
+            symbols = [symbol("Pair in every state", self.shared)]
+            label = "Only in {}" if len(letters) == 2 else "Others of {}"
+            for index, letter in enumerate(letters if len(letters) > 1 else ""):
+                symbols.append(symbol(label.format(letter), self._of_state(index)))
+            self.claim([plate.symbol_key(left, top + 0.04, symbols, ncols=min(len(symbols), 4))])
             return
         self.claim(plate.colour_key(left, top, self.scale))
-        if remark := REMARKS.get((self.name, of_bases)):
+        if remark := REMARKS.get((self.name, for_bases)):
             self.claim(
                 [plate.write(left + KEY_WIDTH + 0.2, top + 0.04, remark, color=palette.SOFT_INK)]
             )
-
-
-# By colouring, and by whether bases or arcs are coloured.
-REMARKS = {
-    ("probability", True): "Of the pair drawn, or of being unpaired",
-    ("support", True): "White: unpaired",
-    ("reactivity", True): "White: no data",
-    ("reactivity", False): "The higher of a pair's two bases. Grey: no data",
-}

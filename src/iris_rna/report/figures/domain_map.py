@@ -19,20 +19,18 @@ DIGIT = 0.06
 
 
 def _long_range(plate: Plate, axes: Axes, view: View, scale: Scale) -> None:
-    chosen = set(view.ensemble.long_range_helices)
-    listed = [each for each in view.helices if each.helix in chosen]
+    listed = view.long_range_helices
     if not listed:
         plate.write(LEFT + SPAN / 2, ARCS - 0.25, "None", ha="center", color=palette.SOFT_INK)
         return
     stems = [view.stems[each.number] + view.first for each in listed]
     middles = np.array([stem.mean(axis=0) for stem in stems])
-    spans = np.diff(middles)[:, 0]
     # Height grows with the root of the span, or the shorter helices would vanish.
-    rises = -(ARCS - 0.12) * np.sqrt(spans / spans.max()) / spans
+    curve = ARCS, -(ARCS - 0.12) / np.sqrt(np.diff(middles).max()), 0.5
     colours = scale(np.array([each.helix.probability for each in listed]))
-    strokes(axes, arches(middles, ARCS, rises[:, None]), colours, 0.9, curved=True)
-    for each, middle, rise in zip(listed, middles, rises, strict=True):
-        plate.mark("helix", each.number, axes, ribbon(middle, middle, ARCS, rise))
+    strokes(axes, arches(middles, *curve), colours, 0.9, curved=True)
+    for each, middle in zip(listed, middles, strict=True):
+        plate.mark("helix", each.number, axes, ribbon(middle, middle, *curve))
 
 
 def _domains(plate: Plate, axes: Axes, view: View) -> None:
@@ -82,7 +80,7 @@ def overview(ensemble: Ensemble | View) -> Plate:
     plate.write(LEFT - 0.08, ARCS + BAR / 2, "Domains", ha="right")
     plate.colour_key(LEFT, top + DEPTH + 0.56, scale)
     symbols = [symbol("One state", palette.FAINT)] + [
-        symbol(f"of {letter}" if index else "Proportion of A", palette.distinct(index))
+        symbol(f"State {letter}", palette.distinct(index))
         for index, letter in enumerate(view.letters if len(view.letters) > 1 else "")
     ]
     look = {"loc": "center right", "ncols": min(len(symbols), 6)}

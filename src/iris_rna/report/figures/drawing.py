@@ -1,6 +1,7 @@
 """Each state as a 2D drawing."""
 
 from collections.abc import Sequence
+from typing import Any
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -15,28 +16,34 @@ from iris_rna.report.figures.strokes import dots, letters, strokes
 from iris_rna.report.view import View
 
 LONGEST_DRAWN = 2000
-SIDE, TITLE, KEY, BORDER = 0.25, 0.22, 0.55, 0.3  # inches
+SIDE, TITLE, KEY, BORDER = 0.25, 0.22, 0.55, 0.36  # inches
 TALLEST_ALONE, TALLEST_OF_SEVERAL = 5.2, 4.2
 SMALLEST_PITCH, LARGEST_PITCH = 5.5, 11.0  # points from base to base; letters need the smallest
+AMPLE_PITCH = 7.0
+MOST_UNEQUAL = 1.15  # the scales of two states
+MOST_OVERSIZE = 1.25  # a figure may exceed a page by this much to keep its letters
 NUMBER_SIZE = 6.5
-KNOT = "#882255"
+KNOT, OUTLINE = "#882255", "#7d8690"
 
 
 def _xy(places: NDArray) -> NDArray[np.float64]:
     return np.stack([places.real, places.imag], axis=-1)
 
 
-def _arranged(layouts: list[NDArray], columns: int) -> tuple[float, list[NDArray]]:
-    """The pitch at which all fit in so many columns, and the layouts as turned to fit."""
+def _arranged(layouts: list[NDArray], columns: int) -> tuple[NDArray, list[NDArray]]:
+    """The pitch at which each fits one of so many columns, and the layouts as turned to fit."""
     tallest = TALLEST_ALONE if len(layouts) == 1 else TALLEST_OF_SEVERAL
     room = np.array([WIDTH / columns, tallest]) - 2 * BORDER
-    turned = [fitted(places, room) for places in layouts]
-    largest = np.max([extent(places) for places in turned], axis=0).clip(min=1)
-    return min(POINTS * (room / largest).min(), LARGEST_PITCH), turned
+    # 5' to 3' reads best from left to right, so only a drawing that is too small is turned.
+    turned = [fitted(places, room * POINTS / AMPLE_PITCH) for places in layouts]
+    pitches = POINTS * np.array([(room / extent(places).clip(min=1)).min() for places in turned])
+    return pitches.clip(max=min(MOST_UNEQUAL * pitches.min(), LARGEST_PITCH)), turned
 
 
 def _number_bases(axes: Axes, view: View, places: NDArray, pairs: NDArray, pitch: float) -> None:
-    step = next((step for step in (10, 20, 50) if step * pitch >= 110), 100)
+    step = (
+        10 if view.length <= 130 else 20 if pitch >= SMALLEST_PITCH else 50 if pitch >= 2 else 100
+    )
     numbered = range(-view.first % step, view.length - 1, step)
     ends = {0: "5\N{PRIME}", view.length - 1: "3\N{PRIME}"}
     labels = {**ends, **{base: f"{base + view.first:,}" for base in numbered if base}}
@@ -46,7 +53,9 @@ def _number_bases(axes: Axes, view: View, places: NDArray, pairs: NDArray, pitch
         half = complex(0.29 * len(label), 0.45) * NUMBER_SIZE / pitch
         if found := label_place(places[base], taken, half, needed=base in ends):
             centre, tip = found
-            look = {"weight": "bold"} if base in ends else {"color": palette.SOFT_INK}
+            look: dict[str, Any] = (
+                {"weight": "bold"} if base in ends else {"color": palette.SOFT_INK}
+            )
             axes.text(
                 centre.real,
                 centre.imag,
@@ -78,11 +87,11 @@ def _draw_state(axes: Axes, view: View, state: int, places: NDArray, pitch: floa
     """All but the colours and letters. True if it has a pseudoknot."""
     pairs, marks = view.pairs[state], np.array(list(view.states[state].dot_bracket))
     nested, line = marks[pairs[:, 0]] == "(", np.clip(0.1 * pitch, 0.35, 0.9)
-    strokes(axes, _xy(places)[None], palette.SHARED, line)
+    strokes(axes, _xy(places)[None], OUTLINE, line)
     strokes(axes, _xy(places[pairs[nested]]), palette.INK, line)
     strokes(axes, _xy(places[pairs[~nested]]), KNOT, line, ls=(0, (3, 2)))
-    dots(axes, _xy(places), palette.SHARED, 0.98 * pitch, zorder=2)
-    dots(axes, _xy(places[view.paired_outside]), palette.INK, 0.98 * pitch + 1.1, zorder=2)
+    dots(axes, _xy(places), OUTLINE, pitch, zorder=2)
+    dots(axes, _xy(places[view.paired_outside]), palette.INK, pitch + 1.1, zorder=2)
     _number_bases(axes, view, places, pairs[nested], pitch)
     return not nested.all()
 
@@ -101,18 +110,21 @@ def structure(
     """
     view = View.of(ensemble, domain)
     view.require_at_most(LONGEST_DRAWN, "A 2D drawing")
-    colourings = Colouring.chosen(view, colour_by)
     layouts = [base_places(state.dot_bracket) for state in view.states]
-    columns = 2 if len(layouts) > 1 and _arranged(layouts, 2)[0] >= SMALLEST_PITCH else 1
-    pitch, layouts = _arranged(layouts, columns)
-    pitch = max(pitch, SMALLEST_PITCH) if enlarge else pitch
-    sizes = np.array([extent(places) for places in layouts]) * pitch / POINTS + 2 * BORDER
+    columns = 2 if len(layouts) > 1 and _arranged(layouts, 2)[0].min() >= AMPLE_PITCH else 1
+    pitches, layouts = _arranged(layouts, columns)
+    lettered = enlarge or pitches.min() * MOST_OVERSIZE >= SMALLEST_PITCH
+    colourings = Colouring.chosen(
+        view, colour_by, pale=lettered or not isinstance(colour_by, str | None)
+    )
+    pitches = pitches.clip(min=SMALLEST_PITCH) if lettered else pitches
+    sizes = np.array(list(map(extent, layouts))) * pitches[:, None] / POINTS + 2 * BORDER
     width = max(WIDTH / columns, sizes[:, 0].max())
     heights = np.maximum.reduceat(sizes[:, 1], np.arange(0, len(sizes), columns))
     tops = np.r_[0, np.cumsum(heights + TITLE)]
 
     plate, knotted = Plate(tops[-1] + KEY, width * columns), False
-    for state, places in enumerate(layouts):
+    for state, (places, pitch) in enumerate(zip(layouts, pitches, strict=True)):
         row, column = divmod(state, columns)
         label = view.state_label(state)
         plate.write(column * width + SIDE, tops[row] + 0.12, label, weight="bold", size=8)
@@ -123,16 +135,22 @@ def structure(
         knotted |= _draw_state(axes, view, state, places, pitch)
         for colouring in colourings:
             colouring.claim(
-                dots(axes, _xy(places), colouring.of_bases(state), 0.88 * pitch, zorder=3)
+                dots(
+                    axes,
+                    _xy(places),
+                    colouring.of_bases(state),
+                    max(pitch - 0.6, 0.7 * pitch),
+                    zorder=3,
+                )
             )
-        if pitch >= SMALLEST_PITCH or colourings[0].layered:
-            for lettering in letters(axes, _xy(places), view.sequence, 0.78 * pitch):
-                lettering.set_gid(None if pitch >= SMALLEST_PITCH else f"{LAYER}small-letters")
+        if lettered or colourings[0].layered:
+            for lettering in letters(axes, _xy(places), view.sequence, 0.8 * pitch):
+                lettering.set_gid(None if lettered else f"{LAYER}small-letters")
         for number, stem in view.stems_in(state).items():
             plate.mark("helix", number, axes, _stem_outline(places, stem))
 
     for colouring in colourings:
-        colouring.draw_key(plate, SIDE, tops[-1] + 0.2, of_bases=True)
+        colouring.draw_key(plate, SIDE, tops[-1] + 0.2, for_bases=True)
     symbols = [symbol("Pseudoknot", KNOT, "none", ls=(0, (3, 2)), lw=0.8)] if knotted else []
     if view.paired_outside:
         symbols.append(

@@ -53,7 +53,7 @@ def reactivity(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate
             colour = palette.distinct(name == "paper")
             axes.plot((edges[1:] + edges[:-1]) / 2, expected[name][index], dashes, c=colour, lw=1)
         axes.set(xlim=(low, high), ylabel="Share of bases")
-        axes.set_xlabel(f"{probe} reactivity" if probe else "Reactivity")
+        axes.set_xlabel(view.reactivity_name)
         axes.set_title(f"{kind} bases (n = {len(scores):,})")
     top = max(axes.get_ylim()[1] for axes in plate.axes)
     for axes in plate.axes:

@@ -6,9 +6,11 @@ from numpy.typing import NDArray
 
 from iris_rna.folding.vienna import ONLY_ROUND
 
-TURNS = np.radians(np.arange(0, 180, 15))
+WORTH_TURNING = 1.15
 DIRECTIONS = np.exp(1j * np.radians(np.arange(0, 360, 22.5)))
 UNPAIRED_ROW = 60
+EASING_STEPS = 25
+CLEARANCE = 1.35  # a little less than the width of a helix
 
 
 def _from_vienna(dot_bracket: str, kind: int) -> NDArray[np.complex128]:
@@ -21,16 +23,30 @@ def _from_vienna(dot_bracket: str, kind: int) -> NDArray[np.complex128]:
     return np.array([complex(point.X, point.Y) for point in points])
 
 
+def _eased(places: NDArray[np.complex128]) -> NDArray[np.complex128]:
+    """RNApuzzler lets neighbouring loops touch; this nudges their bases until each is clear."""
+    rough = places.astype(np.complex64)
+    first, second = np.nonzero(np.triu(np.abs(rough - rough[:, None]) < 2, 1))
+    wanted = np.where(second - first > 2, CLEARANCE, 0.98)
+    for _ in range(EASING_STEPS):
+        apart = places[second] - places[first]
+        push = np.exp(1j * np.angle(apart)) * (wanted - np.abs(apart)).clip(min=0) * 0.4
+        np.add.at(places, second, push)
+        np.add.at(places, first, -push)
+    return places
+
+
 def base_places(dot_bracket: str) -> NDArray[np.complex128]:
     """By RNApuzzler, which keeps helices from overlapping. Pseudoknots do not shape it."""
-    nested = dot_bracket.translate(ONLY_ROUND)
+    # A hairpin without a loop crashes RNApuzzler.
+    nested = dot_bracket.translate(ONLY_ROUND).replace("()", "..")
     if "(" not in nested:  # RNApuzzler has no layout for this
         row, column = np.divmod(np.arange(len(nested)), UNPAIRED_ROW)
         return np.where(row % 2, UNPAIRED_ROW - 1 - column, column) - 4j * row
     places = _from_vienna(nested, RNA.PLOT_TYPE_PUZZLER)
     if not np.isfinite(places).all():
         places = _from_vienna(nested, RNA.PLOT_TYPE_SIMPLE)
-    return places / np.median(np.abs(np.diff(places)))
+    return _eased(places / np.median(np.abs(np.diff(places))))
 
 
 def extent(places: NDArray[np.complex128]) -> NDArray[np.float64]:
@@ -38,12 +54,9 @@ def extent(places: NDArray[np.complex128]) -> NDArray[np.float64]:
 
 
 def fitted(places: NDArray[np.complex128], room: NDArray) -> NDArray[np.complex128]:
-    """Centred, and turned if that lets it be drawn much larger in a box shaped like `room`."""
-    options = [places * np.exp(-1j * turn) for turn in TURNS]
-    shrinkage = np.array([(extent(option) / room).max() for option in options])
-    shrinkage[0] *= 0.7  # 5' to 3' reads best from left to right
-    shrinkage[len(TURNS) // 2] *= 0.9
-    best = options[int(np.argmin(shrinkage))]
+    """Centred, and on its side if it overflows `room` clearly less that way."""
+    upright, on_side = ((size / room).max() for size in (extent(places), extent(places)[::-1]))
+    best = places * -1j if upright > max(WORTH_TURNING * on_side, 1) else places
     return best - complex(best.real.min(), best.imag.min()) - complex(*extent(best)) / 2
 
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 from matplotlib.axes import Axes
+from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike, NDArray
 
 from iris_rna.ensemble import Ensemble
@@ -28,11 +29,11 @@ class _Grid:
     def left(self, index: int) -> float:
         return LEFT + self.step[0] * (index % 2)
 
-    def draw(self, index: int, title: str, pixels: NDArray, cell: int) -> Axes:
+    def draw(self, index: int, title: str, pixels: NDArray) -> Axes:
         span, top = self.view.span, TOP + self.step[1] * (index // 2)
         axes = self.plate.panel(self.left(index), top, self.side, self.side)
         start, end = span.start + 0.5, span.end + 0.5
-        edge = start + cell * len(pixels)
+        edge = start + self.view.cell * len(pixels)
         axes.imshow(pixels, extent=(start, edge, edge, start), interpolation="none", aspect="auto")
         axes.set(xlim=(start, end), ylim=(end, start))
         axes.spines[:].set_visible(True)
@@ -50,32 +51,48 @@ class _Grid:
             self.plate.mark("helix", number, axes, outline + self.view.first)
 
 
-@house_style()
-def support(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
-    """The reads' support for every pair, under the pairs of one state on each side."""
-    view = View.of(ensemble, domain)
-    scale, count = Scale.of_support(palette.HEAT, view.support.max()), len(view.states)
-    grid = _Grid(view, -(-count // 2))
-    diameter = np.clip(POINTS * grid.side / view.length * 1.15, 1.3, 4)
+def _states_over(grid: _Grid, pixels: NDArray) -> list[Line2D]:
+    view, count = grid.view, len(grid.view.states)
+    diameter = np.clip(POINTS * grid.side / view.length * 1.15, 1.5, 4)
     for index, upper in enumerate(range(0, count, 2)):
         title = f"State {view.letters[upper]} above the diagonal"
         title += f", {view.letters[upper + 1]} below" if upper + 1 < count else ""
-        axes = grid.draw(index, title, scale.pixels(view.support), view.cell)
+        axes = grid.draw(index, title, pixels)
         for state in range(upper, min(upper + 2, count)):
             places = view.pairs[state][:, :: -1 if state == upper else 1] + view.first
             dots(axes, places, "#ffffff", 1.5 * diameter)
             dots(axes, places, palette.distinct(state), diameter)
             grid.mark(axes, view.stems_in(state), above=state == upper)
-    grid.plate.colour_key(LEFT, grid.key_top, scale)
-    symbols = [
-        symbol(f"Pairs of {letter}", palette.distinct(state), "o", 4)
+    return [
+        symbol(f"State {letter}", palette.distinct(state), "o", 4)
         for state, letter in enumerate(view.letters)
     ]
-    right = grid.plate.get_figwidth() - RIGHT
-    grid.plate.symbol_key(
-        right, grid.key_top + 0.04, symbols, ncols=min(count, 5), loc="center right"
-    )
-    return grid.plate
+
+
+def _long_range_over(grid: _Grid, pixels: NDArray) -> list[Line2D]:
+    """Rings, and no local pairs: at this scale they would hide the reads."""
+    view, axes = grid.view, grid.draw(0, "Reads across all domains", pixels)
+    stems = {each.number: view.stems[each.number] for each in view.long_range_helices}
+    middles = np.reshape([stem.mean(axis=0) for stem in stems.values()], (-1, 2)) + view.first
+    ring = symbol("Helix between domains", "none", "o", 4, mec=palette.DISTINCT[1], mew=0.6)
+    ring.set(data=middles.T[::-1], clip_on=False)
+    grid.mark(axes, stems, above=True)
+    return [axes.add_line(ring)]
+
+
+@house_style()
+def support(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
+    """The reads' support for every pair, under the pairs of one state on each side."""
+    view = View.of(ensemble, domain)
+    scale = Scale.of_support(palette.HEAT, view.support.max())
+    grid = _Grid(view, 1 if view.spans_domains else -(-len(view.states) // 2))
+    overlay = _long_range_over if view.spans_domains else _states_over
+    symbols = overlay(grid, scale.pixels(view.support))
+    plate, columns = grid.plate, min(len(symbols), 5)
+    plate.colour_key(LEFT, grid.key_top, scale)
+    right = plate.get_figwidth() - RIGHT
+    plate.symbol_key(right, grid.key_top + 0.04, symbols, ncols=columns, loc="center right")
+    return plate
 
 
 def _draw_pairs(
@@ -86,7 +103,7 @@ def _draw_pairs(
     cell = view.cell
     matrix = np.zeros((-(-view.length // cell),) * 2)
     np.maximum.at(matrix, tuple(pairs.T // cell), values)
-    axes = grid.draw(index, title, scale.pixels(np.maximum(matrix, matrix.T)), cell)
+    axes = grid.draw(index, title, scale.pixels(np.maximum(matrix, matrix.T)))
     grid.mark(axes, view.stems, above=True)
     grid.plate.colour_key(grid.left(index), grid.key_top, scale)
 

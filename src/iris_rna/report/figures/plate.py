@@ -2,12 +2,12 @@
 
 import io
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from threading import RLock
 from typing import Any
 
 import numpy as np
-from matplotlib import style
+from matplotlib import rcParams, style
 from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.axis import Axis
@@ -58,8 +58,10 @@ _one_at_a_time = RLock()  # Matplotlib's and ViennaRNA's settings are global
 
 @contextmanager
 def house_style() -> Iterator[None]:
-    with _one_at_a_time, style.context(["default", STYLE]):
-        yield
+    with _one_at_a_time:
+        in_force = rcParams["svg.hashsalt"] == STYLE["svg.hashsalt"]
+        with nullcontext() if in_force else style.context(["default", STYLE]):
+            yield
 
 
 class Plate(Figure):

@@ -13,9 +13,10 @@ from iris_rna.report.figures.plate import WIDTH, Plate, along_sequence, box, hou
 from iris_rna.report.figures.strokes import strokes
 from iris_rna.report.view import View
 
-MOST_GROUPS, FEWEST_READS, SMALLEST_SHARE = 10, 3, 0.005
+MOST_GROUPS, FEWEST_READS, SMALLEST_SHARE = 8, 3, 0.02
 MOST_SEEDS, MOST_DRAWN = 300, 12
-LEFT, RIGHT, TOP, BAND, BELOW = 1.0, 0.95, 0.24, 0.32, 0.7  # inches
+FRINGE = 1.7  # no group is centred this few reaches from another, whose stragglers it would be
+LEFT, RIGHT, TOP, BAND, BELOW = 1.0, 1.1, 0.24, 0.32, 0.7  # inches
 
 
 @dataclass(frozen=True)
@@ -35,6 +36,12 @@ class Group:
         return bool(((share > 0.5) & (share[::-1, ::-1] < 0.2)).any())
 
 
+def _distances(some: NDArray, others: NDArray) -> NDArray[np.float32]:
+    """Between reads: the larger of those between their 5' arms and between their 3' arms."""
+    some, others = some.astype(np.float32), others.astype(np.float32)
+    return np.maximum(*(np.abs(some[:, [arm]] - others[:, arm]) for arm in (0, 1)))
+
+
 def _even_sample(duplexes: Duplexes, most: int) -> Duplexes:
     size = min(most, duplexes.total)
     picks = (np.arange(size) + 0.5) * duplexes.total / size
@@ -45,15 +52,18 @@ def find_groups(duplexes: Duplexes) -> tuple[list[Group], Duplexes]:
     """The densest groups, in order along the RNA, and the reads that are in none."""
     reach = np.median(np.diff(duplexes.arms)[:, ::2]) / 2
     centres, seeds = duplexes.centres, _even_sample(duplexes, MOST_SEEDS).centres
-    near = np.array([(np.abs(centres - seed) <= reach).all(axis=1) for seed in seeds])
+    near = _distances(seeds, centres) <= reach
     free = duplexes.counts.copy()
-    sizes, groups = near @ free, []
+    sizes = near @ free
+    groups: list[Group] = []
     while len(groups) < MOST_GROUPS:
         if sizes.max() < max(FEWEST_READS, SMALLEST_SHARE * duplexes.total):
             break
-        members = near[np.argmax(sizes)] & (free > 0)
+        peak = np.argmax(sizes)
+        members = near[peak] & (free > 0)
         groups.append(Group(duplexes[members]))
         sizes -= near[:, members] @ free[members]
+        sizes[_distances(seeds[[peak]], seeds)[0] <= FRINGE * reach] = 0
         free[members] = 0
     return sorted(groups, key=lambda group: tuple(group.arms.mean(axis=1))), duplexes[free > 0]
 
@@ -69,11 +79,6 @@ def _colours(rivals: list[list[int]]) -> list[str]:
     ]
 
 
-def _listed(rivals: list[int]) -> str:
-    names = [str(rival + 1) for rival in rivals]
-    return ",\n".join(", ".join(names[row : row + 5]) for row in range(0, len(names), 5)) or "none"
-
-
 @house_style()
 def reads(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
     """A few reads of each of the largest groups."""
@@ -82,6 +87,7 @@ def reads(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
     groups, rest = find_groups(view.duplexes)
     rivals = [[n for n, other in enumerate(groups) if own.conflicts_with(other)] for own in groups]
     bands = [group.members for group in groups] + ([rest] if len(rest) else [])
+    named = [", ".join(str(rival + 1) for rival in own) or "none" for own in rivals]
     colours = [*_colours(rivals), palette.SHARED]
 
     height = BAND * len(bands)
@@ -100,11 +106,7 @@ def reads(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
         strokes(axes, points[:, 1:3], palette.FAINT, 0.35)
         strokes(axes, points.reshape(-1, 2, 2), colours[band], 1.05)
         total = f"{round(members.total * view.reads_per_stored):,}"
-        cells = (
-            (str(band + 1), total, _listed(rivals[band]))
-            if band < len(groups)
-            else ("Other", total)
-        )
+        cells = (str(band + 1), total, named[band]) if band < len(groups) else ("Other", total)
         for (left, side), cell in zip(columns, cells, strict=False):
             plate.write(left, TOP + BAND * (band + 0.5), cell, ha=side, va="center")
     for band, group in enumerate(groups):

@@ -57,6 +57,5 @@ class Scale:
         return table.astype(np.uint8)[self.steps(values)]
 
 
-def tint(colour: str) -> str:
-    """Light enough for black letters."""
-    return to_hex(tuple(0.6 * np.array(to_rgb(colour)) + 0.4))
+def tint(colour: str, white: float) -> str:
+    return to_hex(tuple((1 - white) * np.array(to_rgb(colour)) + white))

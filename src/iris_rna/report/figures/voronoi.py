@@ -78,11 +78,12 @@ def _fill(axes: Axes, cells: list[NDArray], colours: NDArray) -> None:
 
 def _name_states(axes: Axes, places: NDArray, found: Landscape, letters: str, reach: float) -> None:
     """Each letter goes to the side with most room from the other marks and letters."""
-    sides = 0.11 * reach * np.exp(1j * np.radians(np.arange(45, 405, 45)))
+    sides = 0.17 * reach * np.exp(1j * np.radians(np.arange(45, 405, 45)))
     taken = list(places[[*found.states, found.minimum_energy]] @ (1, 1j))
     for letter, place in zip(letters, taken.copy(), strict=False):
         room = np.abs((place + sides)[:, None] - taken).min(axis=1).round(6)
         taken.append(spot := place + sides[np.argmax(room)])
+        axes.plot((place.real, spot.real), (place.imag, spot.imag), c=STATE["mfc"], lw=0.8)
         frame = {"boxstyle": "circle,pad=0.12", "fc": "white", "ec": STATE["mfc"], "lw": 0.6}
         axes.text(
             spot.real,
@@ -107,7 +108,7 @@ def landscape(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
     view.require_at_most(LONGEST_FOLDED, "A landscape")
     found = landscape_of(view)
     places = found.places - (found.places.min(axis=0) + found.places.max(axis=0)) / 2
-    reach = 1.2 * max(np.abs(places).max(), 1)
+    reach = 1.25 * max(np.abs(places).max(), 1)
     cells = voronoi_cells(places, reach)
     panels = [("Free energy", "Free energy (kcal/mol)", palette.ENERGY, found.energies)]
     if found.support is not None:

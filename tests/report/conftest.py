@@ -1,0 +1,130 @@
+import json
+import shutil
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+import iris_rna
+from iris_rna.duplexes import ReadFates
+from iris_rna.ensemble import Ensemble, Helix, State
+from iris_rna.rna import Span
+from iris_rna.structure import PairProbabilities
+
+CHROMIUM_FLAGS = [
+    "--disable-gpu",
+    "--disable-quic",
+    "--no-first-run",
+    "--disable-background-networking",
+    "--disable-component-update",
+    "--disable-sync",
+]
+
+
+def simulated(length, seed):
+    random = np.random.default_rng(seed)
+    rna = iris_rna.Rna("simulated", "".join(random.choice(list("ACGU"), length)))
+    structures = iris_rna.random_structures(rna, 2)
+    reads = iris_rna.simulate(structures, [0.65, 0.35], iris_rna.Experiment(reads=8 * length))
+    return rna, reads
+
+
+@pytest.fixture(scope="session")
+def two_states():
+    rna, reads = simulated(150, 1)
+    ensemble = iris_rna.predict(rna, reads, k=2, threads=1)
+    scores = np.random.default_rng(0).beta(0.5, 1.5, len(rna)).tolist()
+    return replace(
+        ensemble,
+        reactivity=(None, *scores[1:]),
+        parameters={**ensemble.parameters, "probe": "icSHAPE"},
+        reads=ReadFates(ensemble.reads.used, {"short arm": 900, "no gap": 12_000}),
+    )
+
+
+@pytest.fixture(scope="session")
+def long_rna():
+    """Several domains, and a helix between the first and the last."""
+    ensemble = iris_rna.predict(*simulated(900, 2), k=2, threads=1)
+    bridge = Helix(Span(10, 16), Span(880, 886), 0.4, 0.0, 7, (7,))
+    return replace(
+        ensemble,
+        helices=(*ensemble.helices, bridge),
+        long_range_helices=(*ensemble.long_range_helices, bridge),
+    )
+
+
+@pytest.fixture(scope="session")
+def bare():
+    """Makes a result that has structures and nothing else."""
+
+    def make(*dot_brackets, name="bare", **fields):
+        states = tuple(State(each, 1 / len(dot_brackets), -1.5) for each in dot_brackets)
+        bases = str.maketrans("([{<.)]}>", "GGGGACCCC")
+        return Ensemble(
+            rna=name,
+            sequence=dot_brackets[0].translate(bases),
+            method="maxent",
+            structures=states,
+            pair_probabilities=PairProbabilities.of_mixture(
+                [state.pairs for state in states], [state.proportion for state in states]
+            ),
+            **fields,
+        )
+
+    return make
+
+
+@pytest.fixture
+def minimal_json(tmp_path):
+    """A folder with the least that an ensemble.json may hold."""
+    stored = {
+        "format": 1,
+        "rna": "tiny",
+        "sequence": "GGGGAAAACCCC",
+        "method": "maxent",
+        "structures": [{"dot_bracket": "((((....))))", "proportion": 1.0, "free_energy": -5.4}],
+        "pair_probabilities": [[1, 12, 0.93], [2, 11, 0.99], [3, 10, 1], [4, 9, 0.9]],
+        "reads": {"used": 1400, "dropped": {"short arm": 9211}},
+        "parameters": {},
+        "version": "0",
+    }
+    (tmp_path / "ensemble.json").write_text(json.dumps(stored))
+    return tmp_path
+
+
+@pytest.fixture(scope="module")
+def browser():
+    if not (chromium := shutil.which("chromium")):
+        pytest.skip("needs chromium on PATH")
+    from playwright.sync_api import sync_playwright
+
+    with sync_playwright() as playwright:
+        started = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        yield started
+        started.close()
+
+
+@pytest.fixture
+def visit(browser):
+    """Opens a file. The test fails on any console message, dialog or request for more."""
+    context = browser.new_context(permissions=["clipboard-read", "clipboard-write"], offline=True)
+    context.set_default_timeout(20_000)
+    page, problems = context.new_page(), []
+    page.on("console", lambda message: problems.append(message.text))
+    page.on("pageerror", lambda error: problems.append(str(error)))
+    page.on("dialog", lambda dialog: (problems.append("a dialog opened"), dialog.dismiss()))
+
+    def note(request):
+        is_page = request.is_navigation_request() and request.url.startswith("file:")
+        if not (is_page or request.url.startswith(("data:", "blob:"))):
+            problems.append(request.url)
+
+    def open_file(path):
+        page.goto(path.as_uri())
+        return page
+
+    page.on("request", note)
+    yield open_file
+    context.close()
+    assert problems == []

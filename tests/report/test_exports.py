@@ -1,0 +1,139 @@
+import csv
+import subprocess
+import sys
+import warnings
+from dataclasses import replace
+
+import numpy as np
+import pytest
+import RNA
+
+from iris_rna.report import result_files
+from iris_rna.rna import Locus, Span
+
+KNOTTED = "((((..[[[..))))..{{..]]]..}}.(((...)))"
+
+
+@pytest.fixture(scope="module")
+def rnavigate():
+    with warnings.catch_warnings():
+        warnings.simplefilter("ignore")  # its own deprecations
+        return pytest.importorskip("rnavigate")
+
+
+@pytest.fixture(params=["two_states", "long_rna", "knotted"])
+def exported(request, bare, tmp_path):
+    knotted = request.param == "knotted"
+    ensemble = bare(KNOTTED, name="a b") if knotted else request.getfixturevalue(request.param)
+    for name, content in result_files(ensemble, page=False).items():
+        (tmp_path / name).write_bytes(content)
+    return ensemble, tmp_path
+
+
+def from_one(pairs):
+    return sorted(map(tuple, (pairs + 1).tolist()))
+
+
+def pairs_of_table(table):
+    return [(i, j) for i, j in enumerate(table) if 0 < i < j]
+
+
+def track(text):
+    """Each class's label, with its pairs."""
+    lines = [line.split("\t") for line in text.decode().splitlines()]
+    labels = [line[4] for line in lines if line[0] == "color:"]
+    classes = {label: set() for label in labels}
+    for _, *numbers in lines[len(labels) :]:
+        a, b, c, d, colour = map(int, numbers)
+        assert a <= b < c <= d
+        classes[labels[colour]].update(zip(range(a, b + 1), range(d, c - 1, -1), strict=True))
+    return classes
+
+
+def table(text):
+    return list(csv.DictReader(text.decode().splitlines(), delimiter="\t"))
+
+
+def test_vienna_reads_dot_brackets_and_ct(exported):
+    ensemble, folder = exported
+    for letter, state in zip("AB", ensemble.structures, strict=False):
+        with (folder / f"state-{letter}.dbn").open() as file:
+            _, header, sequence, (dot_bracket,) = RNA.file_fasta_read(file)
+            RNA.file_fasta_read(file)  # or it reports this file's end at the start of the next
+        assert sequence == ensemble.sequence
+        assert f"state={letter}" in header
+        assert pairs_of_table(RNA.ptable(dot_bracket, RNA.BRACKETS_ANY)) == from_one(state.pairs)
+        with (folder / f"state-{letter}.ct").open() as file:
+            _, _, sequence, dot_bracket, _ = RNA.file_connect_read_record(file, "")
+        assert sequence == ensemble.sequence
+        assert pairs_of_table(RNA.ptable(dot_bracket, RNA.BRACKETS_ANY)) == from_one(state.pairs)
+
+
+def test_rnavigate_reads_ct_dot_brackets_and_dp(exported, rnavigate):
+    ensemble, folder = exported
+    for letter, state in zip("AB", ensemble.structures, strict=False):
+        for suffix in ("ct", "dbn"):
+            read = rnavigate.data.SecondaryStructure(str(folder / f"state-{letter}.{suffix}"))
+            assert read.sequence == ensemble.sequence
+            assert sorted(map(tuple, read.get_pairs())) == from_one(state.pairs)
+    path, expected = str(folder / "probabilities.dp"), ensemble.pair_probabilities
+    read = rnavigate.data.PairingProbability(path, sequence=ensemble.sequence).data
+    assert list(zip(read["i"], read["j"], strict=True)) == from_one(expected.pairs)
+    np.testing.assert_allclose(read["Probability"], expected.values, rtol=1e-5)
+
+
+def test_tracks_hold_the_states_and_the_likely_pairs(two_states):
+    files = result_files(two_states, page=False)
+    states = track(files["states.bp"])
+    for letter, state in zip("AB", two_states.structures, strict=True):
+        assert sorted(states["every_state"] | states[f"state_{letter}"]) == from_one(state.pairs)
+    likely, probabilities = track(files["probabilities.bp"]), two_states.pair_probabilities
+    assert sorted(likely["80%-100%"]) == from_one(probabilities.at_least(0.8).pairs)
+    assert sorted(set().union(*likely.values())) == from_one(probabilities.at_least(0.1).pairs)
+    assert "states.genome.bp" not in files
+
+
+@pytest.mark.parametrize(
+    ("strand", "expected"),
+    [
+        ("+", {(101, 211), (102, 210), (201, 209), (202, 208)}),
+        ("-", {(102, 212), (201, 211), (202, 210), (203, 209)}),
+    ],
+)
+def test_genome_track_follows_exons_and_strand(bare, strand, expected):
+    locus = Locus("chr7", strand, (Span(100, 102), Span(200, 212)))
+    text = result_files(bare("((((.....)))).", locus=locus), page=False)["states.genome.bp"]
+    assert track(text)["every_state"] == expected
+    assert text.count(b"chr7\t") == 2
+
+
+def test_helix_table_counts_from_one_and_names_states(long_rna):
+    files = result_files(long_rna, page=False)
+    rows = table(files["helices.tsv"])
+    for row, helix in zip(rows, long_rna.helices, strict=True):
+        assert (int(row["left_start"]), int(row["right_end"])) == tuple(helix.pairs[0] + 1)
+        assert (float(row["probability"]), int(row["reads"])) == (helix.probability, helix.reads)
+    assert (rows[-1]["kind"], rows[-1]["domain"], rows[-1]["states"]) == ("long-range", "", "")
+    for switch in long_rna.switches:
+        named = [rows[long_rna.helices.index(helix)]["states"] for helix in switch.helices]
+        assert tuple(named) == switch.states
+    assert [row["dot_bracket"] for row in table(files["domains.tsv"])] == [
+        state.dot_bracket for domain in long_rna.domains for state in domain.structures
+    ]
+
+
+def test_a_name_is_no_formula_and_adds_no_line(two_states):
+    plain = result_files(two_states, page=False)
+    files = result_files(replace(two_states, rna="=SUM(A1)\tx\ny"), page=False)
+    assert table(files["helices.tsv"])[0]["rna"] == "'=SUM(A1) x y"
+    assert all(files[name].count(b"\n") == plain[name].count(b"\n") for name in plain)
+
+
+def test_exports_do_not_load_matplotlib(minimal_json):
+    script = (
+        "import sys, iris_rna, iris_rna.report as report;"
+        "report.result_files(iris_rna.Ensemble.load('ensemble.json'), page=False);"
+        "report.index_page([]);"
+        "sys.exit('matplotlib' in sys.modules)"
+    )
+    assert subprocess.run([sys.executable, "-c", script], cwd=minimal_json).returncode == 0
