@@ -1,16 +1,15 @@
 """report.html: one file that needs no network."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import product
 from typing import Any
 
 from threadpoolctl import threadpool_limits
 
 from iris_rna.ensemble import Ensemble
 from iris_rna.report import findings
+from iris_rna.report.budget import Plan, plan_figures
 from iris_rna.report.figures import KINDS
-from iris_rna.report.figures.colouring import colourings_of
 from iris_rna.report.figures.drawing import LONGEST_DRAWN
 from iris_rna.report.figures.plate import house_style
 from iris_rna.report.helix_list import domains_of, list_helices
@@ -18,17 +17,6 @@ from iris_rna.report.inline_svg import inline_svg, packed
 from iris_rna.report.templating import render
 from iris_rna.report.view import View
 
-# Rough seconds to draw a figure, from a domain's bases and states, most wanted first. They are
-# estimates rather than a clock so that a result always gives the same page.
-COSTS: dict[str, Callable[[int, int], float]] = {
-    "arcs": lambda bases, states: 0.05 + 3e-5 * bases * states,
-    "structure": lambda bases, states: 0.02 + 7e-5 * bases * states,
-    "support": lambda bases, states: 0.04 + 0.03 * states,
-    "reads": lambda bases, states: 0.06,
-    "landscape": lambda bases, states: 0.3 + 5.5e-9 * bases**3,
-    "probabilities": lambda bases, states: 0.05,
-}
-SECONDS, SECONDS_PER_BASE = 4.0, 2.4e-4
 COLOURED = ("arcs", "structure")
 
 
@@ -70,28 +58,13 @@ def figure_name(view: View, kind: str) -> str:
     return kind if view.number is None else f"domain-{view.number}-{kind}"
 
 
-def _left_out(views: Sequence[View]) -> dict[View, set[str]]:
-    """The figures that there is no time for. Domains with several states come first."""
-    left_out: dict[View, set[str]] = {view: set() for view in views}
-    seconds = SECONDS + SECONDS_PER_BASE * sum(view.length for view in views)
-    ranked = sorted(views, key=lambda view: (len(view.states) == 1, -view.domain.reads))
-    for (kind, cost_of), view in product(COSTS.items(), ranked):
-        cost = cost_of(view.length, len(view.states))
-        idle = kind == "landscape" and len(view.states) == 1 and len(views) > 1
-        if kind == "arcs" or (cost <= seconds and not idle):
-            seconds -= cost
-        else:
-            left_out[view].add(kind)
-    return left_out
-
-
-def _section(view: View, left_out: set[str], mutual_information: Any = None) -> Section:
-    colourings, figures = colourings_of(view), []
+def _section(view: View, plan: Plan, mutual_information: Any = None) -> Section:
+    colourings, figures = plan.colourings, []
     for kind in kinds_for(view):
         options: dict[str, Any] = {"colour_by": colourings} if kind in COLOURED else {}
         if kind == "probabilities" and mutual_information is not None:
             kind, options = "conservation", {"mutual_information": mutual_information}
-        if kind in left_out:
+        if kind in plan.left_out:
             continue
         name, is_packed = figure_name(view, kind), view.number is not None
         svg = inline_svg(KINDS[kind](view, **options), name)
@@ -105,11 +78,11 @@ def report_page(ensemble: Ensemble, exports: Sequence[str], mutual_information: 
     whole = View(ensemble, None, helices)
     numbers = range(1, len(domains_of(ensemble)) + 1)
     views = [View(ensemble, n, helices) for n in numbers] if whole.spans_domains else [whole]
-    left_out = _left_out(views)
+    plans = plan_figures(views)
     # Threaded BLAS is slower on matrices this small, and sums in an order of its own.
     with house_style(), threadpool_limits(1):
-        sections = [_section(view, left_out[view], mutual_information) for view in views]
-        overview = _section(whole, set()) if whole.spans_domains else None
+        sections = [_section(view, plans[view], mutual_information) for view in views]
+        overview = _section(whole, Plan(["probability"], set())) if whole.spans_domains else None
     return render(
         "report.html",
         ensemble=ensemble,

@@ -48,10 +48,10 @@ def _number_bases(axes: Axes, view: View, places: NDArray, pairs: NDArray, pitch
     ends = {0: "5\N{PRIME}", view.length - 1: "3\N{PRIME}"}
     labels = {**ends, **{base: f"{base + view.first:,}" for base in numbered if base}}
     taken = np.concatenate([places, places[pairs].mean(axis=1), (places[1:] + places[:-1]) / 2])
-    leaders = []
+    leaders, edge = [], axes.get_xlim()[1]
     for base, label in labels.items():
         half = complex(0.29 * len(label), 0.45) * NUMBER_SIZE / pitch
-        if found := label_place(places[base], taken, half, needed=base in ends):
+        if found := label_place(places[base], taken, half, edge, needed=base in ends):
             centre, tip = found
             look: dict[str, Any] = (
                 {"weight": "bold"} if base in ends else {"color": palette.SOFT_INK}
@@ -114,9 +114,9 @@ def structure(
     columns = 2 if len(layouts) > 1 and _arranged(layouts, 2)[0].min() >= AMPLE_PITCH else 1
     pitches, layouts = _arranged(layouts, columns)
     lettered = enlarge or pitches.min() * MOST_OVERSIZE >= SMALLEST_PITCH
-    colourings = Colouring.chosen(
-        view, colour_by, pale=lettered or not isinstance(colour_by, str | None)
-    )
+    # A page asks for a list of colourings, and shows letters of any size once it is zoomed.
+    zoomable = not isinstance(colour_by, str | None)
+    colourings = Colouring.chosen(view, colour_by, pale=lettered or zoomable)
     pitches = pitches.clip(min=SMALLEST_PITCH) if lettered else pitches
     sizes = np.array(list(map(extent, layouts))) * pitches[:, None] / POINTS + 2 * BORDER
     width = max(WIDTH / columns, sizes[:, 0].max())
@@ -143,7 +143,7 @@ def structure(
                     zorder=3,
                 )
             )
-        if lettered or colourings[0].layered:
+        if lettered or zoomable:
             for lettering in letters(axes, _xy(places), view.sequence, 0.8 * pitch):
                 lettering.set_gid(None if lettered else f"{LAYER}small-letters")
         for number, stem in view.stems_in(state).items():

@@ -61,7 +61,12 @@ def fitted(places: NDArray[np.complex128], room: NDArray) -> NDArray[np.complex1
 
 
 def label_place(
-    base: complex, taken: NDArray[np.complex128], half_size: complex, *, needed: bool = False
+    base: complex,
+    taken: NDArray[np.complex128],
+    half_size: complex,
+    edge: float,
+    *,
+    needed: bool = False,
 ) -> tuple[complex, complex] | None:
     """The centre of a label near `base` and the tip of its leader, clear of all that is `taken`."""
     near = taken[np.abs(taken - base) < 4 + 4 * abs(half_size)]
@@ -74,5 +79,6 @@ def label_place(
     gaps = np.maximum(np.abs(away.real) - half_size.real, np.abs(away.imag) - half_size.imag)
     leaders = np.abs(near[near != base] - ((base + tips) / 2)[:, None]).min(axis=1, initial=9)
     room = np.minimum(gaps.min(axis=1, initial=9), 1.2 * leaders)
+    room[np.abs(centres.real) + half_size.real > edge] = -np.inf
     best = int(np.argmax(room))
     return (centres[best], tips[best]) if needed or room[best] > 0.6 else None

@@ -39,7 +39,7 @@ def strokes(
 
 def dots(axes: Axes, centres: NDArray, colours: Any, diameter: float, **look: Any) -> list[Artist]:
     """A dot is a line of next to no length, with round ends."""
-    nudge = np.array([(0, 0), (np.ptp(axes.get_xlim()) * 1e-5, 0)])
+    nudge = np.array([(0, 0), (np.ptp(axes.get_xlim()) * 1e-4, 0)])
     return strokes(axes, centres[:, None] + nudge, colours, diameter, capstyle="round", **look)
 
 
