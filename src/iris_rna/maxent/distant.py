@@ -5,12 +5,16 @@ from numpy.typing import NDArray
 
 from iris_rna.folding.energies import PAIR_TYPE, encode
 from iris_rna.folding.pair_set import PairSet, pair_set_of
+from iris_rna.folding.partition import LOCAL_SPAN, Partition
 from iris_rna.jit import compiled
 from iris_rna.maxent.arms import ReadGroups
+from iris_rna.structure import Pairs
 
 CELL = 8
-LEAST_BONUS = 0.4  # kT per pair
+LEAST_BONUS = 0.2  # kT per pair
 MOST_CELLS_PER_BASE = 1.0
+FORMED = 0.02
+NEIGHBOURHOOD = 10  # cells
 
 
 @compiled
@@ -28,17 +32,34 @@ def _stacking_pairs(bases: NDArray, cells: NDArray, span: int) -> NDArray:
     return found[:count]
 
 
-def distant_pairs(sequence: str, groups: ReadGroups, mu: NDArray, span: int) -> PairSet:
-    """Pairs in the cells where the bonuses `mu` add up to most."""
-    length = len(sequence)
-    far = groups.arms[:, 3] - groups.arms[:, 0] > span
-    groups, mu = groups.subset(far), mu[far]
-    radius = min(int(groups.reach / CELL) + 1, 6)
+def _cells_around(places: NDArray, radius: int, length: int) -> PairSet:
+    """The middles of the cells within `radius` cells of `places`."""
     steps = np.mgrid[-radius : radius + 1, -radius : radius + 1].reshape(2, -1).T
-    occupied = pair_set_of(length, (groups.centres // CELL).astype(np.int64)).pairs
+    occupied = pair_set_of(length, (places // CELL).astype(np.int64)).pairs
     middles = (occupied[:, None] + steps).reshape(-1, 2) * CELL + CELL // 2
-    cells = pair_set_of(length, np.clip(middles, 0, length - 1))
+    return pair_set_of(length, np.clip(middles, 0, length - 1))
+
+
+def _pairs_in(sequence: str, middles: Pairs) -> PairSet:
+    found = _stacking_pairs(encode(sequence), middles // CELL, LOCAL_SPAN)
+    return pair_set_of(len(sequence), found)
+
+
+def pairs_under_reads(sequence: str, groups: ReadGroups, mu: NDArray) -> PairSet:
+    """Distant pairs in the cells where the bonuses `mu` add up to most."""
+    far = groups.arms[:, 3] - groups.arms[:, 0] > LOCAL_SPAN
+    groups, mu = groups.subset(far), mu[far]
+    cells = _cells_around(groups.centres, min(int(groups.reach / CELL) + 1, 6), len(sequence))
     bonus = groups.spread(mu, cells)
-    best = np.argsort(-bonus, kind="stable")[: int(MOST_CELLS_PER_BASE * length)]
-    chosen = cells.pairs[best[bonus[best] >= LEAST_BONUS]] // CELL
-    return pair_set_of(length, _stacking_pairs(encode(sequence), chosen, span))
+    best = np.argsort(-bonus, kind="stable")[: int(MOST_CELLS_PER_BASE * len(sequence))]
+    return _pairs_in(sequence, cells.pairs[best[bonus[best] >= LEAST_BONUS]])
+
+
+def pairs_beside(sequence: str, ensemble: Partition) -> PairSet:
+    """Distant pairs near those that `ensemble` forms: an arm often runs on where reads do not."""
+    pairs = ensemble.pairs
+    formed = pairs.subset(
+        (ensemble.probabilities > FORMED)
+        & (pairs.right - pairs.left > LOCAL_SPAN - NEIGHBOURHOOD * CELL)
+    )
+    return _pairs_in(sequence, _cells_around(formed.pairs, NEIGHBOURHOOD, len(sequence)).pairs)

@@ -11,13 +11,15 @@ from iris_rna.folding.pair_set import PairSet
 from iris_rna.jit import compiled
 from iris_rna.maxent.arms import ReadGroups
 
-CLUSTER_WIDTH = 0.55  # the sd of a cluster, in reaches: 7 nt for PARIS
+CLUSTER_WIDTH = 0.7  # the sd of a cluster, in reaches: 9 nt for PARIS
 CLUSTER_WEIGHT = 4.0
 PROXIMITY_WEIGHT = 0.25
-CHANCE_SDS = 3.5
+CHANCE_SDS = 3.0
 CHANCE_FLOOR = 0.5
-LONE_READ_CREDIT = 0.3
-SILENCE_PENALTY = 0.5  # kT per fully visible pair
+UNEVEN_BACKGROUND = 0.6  # however deep the library, a cluster must rise this much above chance
+# Ligation joins near bases more readily, so a read counts for more the further it spans.
+UNIT_SPAN, SHORTEST_SPAN, SPAN_POWER = 30, 20, 0.8
+SILENCE_PENALTY = 0.25  # kT per fully visible pair
 COVERAGE_WINDOW = 301
 HALF_COVERAGE = 0.3  # arms per base
 PROBES_PER_BAND = 400
@@ -94,14 +96,23 @@ class Evidence:
             return cls(groups, np.empty(0), np.empty(0), np.zeros(groups.length))
         density = reads_around(groups, groups.centres, width)
         chance = _chance_level(groups, groups.centres, width)
-        beyond = np.maximum(density - 1 - CHANCE_FLOOR - chance - CHANCE_SDS * _noise(chance), 0)
+        allowance = np.maximum(CHANCE_SDS * _noise(chance), UNEVEN_BACKGROUND * chance)
+        beyond = np.maximum(density - 1 - CHANCE_FLOOR - chance - allowance, 0)
         clustered = groups.counts * beyond / density
         # A lone read is believed as far as the library's other reads cluster.
         signal = clustered.sum() / groups.counts.sum()
-        credited = np.maximum(beyond, LONE_READ_CREDIT * signal * np.exp(-3 * chance))
+        credited = np.maximum(beyond, signal * np.exp(-3 * chance))
         depth = max(groups.counts.sum() / groups.length, 0.5) * (width / 7) ** 2
+        spans = np.maximum(np.diff(groups.centres)[:, 0], SHORTEST_SPAN)
+        rarity = (spans / UNIT_SPAN) ** SPAN_POWER
         strength = PROXIMITY_WEIGHT if proximity else 1.0
-        weights = strength * CLUSTER_WEIGHT * groups.counts / density * np.log1p(credited / depth)
+        weights = (
+            strength
+            * CLUSTER_WEIGHT
+            * groups.counts
+            / density
+            * np.log1p(credited * rarity / depth)
+        )
         arms = np.bincount(groups.centres.astype(int).ravel(), clustered.repeat(2), groups.length)
         coverage = np.maximum(uniform_filter1d(arms, COVERAGE_WINDOW), 0)
         attention = strength * min(1, 2 * signal) * coverage / (coverage + HALF_COVERAGE)

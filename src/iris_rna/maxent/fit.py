@@ -15,15 +15,16 @@ from scipy.optimize import Bounds, minimize
 from iris_rna.folding.energies import boltzmann_weights
 from iris_rna.folding.pair_set import PairSet, all_pairs, pair_set_of
 from iris_rna.folding.partition import LOCAL_SPAN, Partition
-from iris_rna.maxent.distant import distant_pairs
+from iris_rna.maxent.distant import pairs_beside, pairs_under_reads
 from iris_rna.maxent.evidence import Evidence
 from iris_rna.progress import Progress, part_of, silent
 from iris_rna.structure import PairProbabilities
 
 BACKGROUND = 1.5  # e: lets a cluster stay unexplained
-PRUNE_BELOW = 1e-5
+PRUNE_BELOW = 1e-6
 TOLERATED_LOSS = 2e-3  # the share of pair probability that may lie outside the pruned set
 MOST_ROUNDS = 3
+BOLDNESS = 6.0
 MOST_STEPS = 15
 
 
@@ -31,6 +32,14 @@ MOST_STEPS = 15
 class Fitted:
     ensemble: Partition
     read_free: PairProbabilities
+    shift: NDArray | float = 0.0  # per pair: bonus moved from explained reads to the others
+
+    def bolder(self) -> Partition:
+        """An ensemble that favours the unexplained reads, to reach states that ours lacks."""
+        ensemble = self.ensemble
+        return Partition(
+            ensemble.model, ensemble.pairs, np.log(ensemble.inside.weight) + self.shift
+        )
 
 
 def _union(length: int, *sets: PairSet) -> PairSet:
@@ -104,14 +113,15 @@ def fit_ensemble(
         return Fitted(prior, read_free)
     del prior
     progress("Choosing pairs", 0.15)
-    distant = distant_pairs(sequence, problem.groups, problem.mu, LOCAL_SPAN)
+    distant = pairs_under_reads(sequence, problem.groups, problem.mu)
 
     def likely_of_all(also: PairSet) -> Partition:
         """The current bonuses on every pair. Distant ones join the pruned local ones."""
         ensemble = problem.ensemble(local)
         if not distant.size:
             return ensemble
-        return problem.ensemble(_union(length, _likely(ensemble), distant, also))
+        ensemble = problem.ensemble(_union(length, _likely(ensemble), distant, also))
+        return problem.ensemble(_union(length, ensemble.pairs, pairs_beside(sequence, ensemble)))
 
     # Pairs that are likely without reads stay, as the first bonuses may overshoot.
     pairs = pair_set_of(length, read_free.at_least(1e-3).pairs)
@@ -127,4 +137,6 @@ def fit_ensemble(
         rows = whole.pairs.rows_of(pairs.pairs)
         if whole.probabilities[rows].sum() >= (1 - TOLERATED_LOSS) * whole.probabilities.sum():
             break
-    return Fitted(ensemble, read_free)
+    unexplained = problem.mu * BACKGROUND / problem.weights
+    shift = problem.groups.spread(problem.mu * (BOLDNESS * unexplained**2 - 1), pairs)
+    return Fitted(ensemble, read_free, shift)

@@ -8,25 +8,28 @@ from numpy.typing import NDArray
 
 from iris_rna.duplexes import Duplexes, Extent
 from iris_rna.maxent.arms import ReadGroups
+from iris_rna.maxent.decode import decode
 from iris_rna.maxent.domains import find_domains
 from iris_rna.maxent.evidence import Evidence
 from iris_rna.maxent.fit import fit_ensemble
-from iris_rna.maxent.pool import Pool
-from iris_rna.maxent.states import FEWEST_CLUSTERED_READS, decode, find_states
+from iris_rna.maxent.pool import FAIR, Pool
+from iris_rna.maxent.states import FEWEST_CLUSTERED_READS, find_states
 from iris_rna.progress import Progress, part_of, silent
 from iris_rna.rna import Span
 from iris_rna.settings import Settings
 from iris_rna.solution import DomainSolution, DomainState, Solution
 from iris_rna.structure import PairProbabilities, dot_bracket_from_pairs, within
 
-SAMPLES = 1000
+SAMPLES = 600
 STORED_SAMPLES, STORED_SAMPLES_OF_MANY_DOMAINS = 100, 30
 FITTING_SHARE = 0.65  # of the time
 
 
 def _stored_samples(pool: Pool, count: int) -> tuple[str, ...]:
     span, ends = pool.span, pool.samples.indptr
-    structures = (pool.pairs_of(pool.samples.indices[ends[s] : ends[s + 1]]) for s in range(count))
+    structures = (
+        pool.pairs_of(pool.samples.indices[ends[s] : ends[s + 1]]) for s in range(0, 2 * count, 2)
+    )
     return tuple(
         dict.fromkeys(dot_bracket_from_pairs(len(span), p - span.start) for p in structures)
     )
@@ -77,20 +80,21 @@ class MaxentSolver:
         inside = np.any([within(self.probabilities.pairs, span) for span in self.spans], axis=0)
         self.between = self.probabilities.where(~inside)
         self.settled = self.between.pairs[self.between.values > 0.5]
-        self.samples = self.fitted.ensemble.sample(SAMPLES, np.random.default_rng(self.seed))
+        random = np.random.default_rng(self.seed)
+        self.samples = np.empty((2 * SAMPLES, self.length), np.int32)
+        self.samples[FAIR] = self.fitted.ensemble.sample(SAMPLES, random)
+        self.samples[1::2] = self.fitted.bolder().sample(SAMPLES, random)
 
     def _domain(self, span: Span, count: int | None) -> tuple[DomainSolution, PairProbabilities]:
         ensemble, evidence, pairs = self.fitted.ensemble, self.evidence, self.probabilities.pairs
         own_reads = within(evidence.groups.centres, span)
         groups = evidence.groups.subset(own_reads)
-        pool = Pool(
-            span, ensemble.pairs, self.samples, self.settled.ravel(), groups, self.base_bonus
-        )
+        pool = Pool(span, ensemble, self.samples, self.settled.ravel(), groups, self.base_bonus)
         own = self.probabilities.where(within(pairs, span) & pool.has_room(pairs))
         informed = (
             not self.proximity and evidence.clustered[own_reads].sum() >= FEWEST_CLUSTERED_READS
         )
-        if len(pool.stems.i) and (informed or (count or 1) > 1):
+        if pool.samples.nnz and (informed or (count or 1) > 1):
             random = np.random.default_rng((self.seed, span.start))
             states, own = find_states(ensemble.model, pool, own, count, random)
         else:

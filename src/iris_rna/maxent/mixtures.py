@@ -14,16 +14,12 @@ from iris_rna.maxent.likelihood import KNOT, STATE, STEM, Attribution, attribute
 from iris_rna.maxent.pool import Pool
 
 READ_WEIGHT = 0.25
-MOST_EFFECTIVE_READS = 400
 DONORS_PER_SWEEP = 150
 SWEEPS = 3
 CONVERGED_STEPS = 40
 FREE_FIT_STEPS = 12
 
-KNOT_COST = 16.0  # kT, set against the helix's stacking and its reads
-SHORTEST_KNOT = 4
-KNOT_CANDIDATES = 40
-MOST_KNOTS = 3
+KNOT_COST = 18.0  # kT, set against the helix's stacking and its reads
 
 
 @dataclass(frozen=True)
@@ -33,6 +29,10 @@ class Mixture:
     score: float
     reads: Attribution
 
+    @property
+    def has_knots(self) -> bool:
+        return bool(self.rows[:, KNOT].any())
+
     def stems_of(self, state: int, *, knots: bool = False) -> NDArray[np.int64]:
         return self.rows[(self.rows[:, STATE] == state) & (self.rows[:, KNOT] == knots), STEM]
 
@@ -40,9 +40,8 @@ class Mixture:
 class MixtureSearch:
     def __init__(self, model: Energies, pool: Pool) -> None:
         self.pool, self.depth = pool, float(pool.reads.counts.sum())
-        tempering = min(READ_WEIGHT, MOST_EFFECTIVE_READS / max(self.depth, 1))
         self.posterior = search.Posterior(
-            model, pool.stems, pool.reads, pool.span.start, len(pool.span), tempering, KNOT_COST
+            model, pool.stems, pool.reads, pool.span.start, len(pool.span), READ_WEIGHT, KNOT_COST
         )
         self._ends, self._donors = pool.samples.indptr.astype(int), pool.samples.indices.astype(int)
         self._next_donor = 0
@@ -68,7 +67,7 @@ class MixtureSearch:
         self._next_donor += DONORS_PER_SWEEP
         return self._ends[first : first + DONORS_PER_SWEEP + 1]
 
-    def _improved(self, rows: NDArray, states: int, sweeps: int) -> Mixture:
+    def improved(self, rows: NDArray, states: int, sweeps: int) -> Mixture:
         for _ in range(sweeps):
             for state in reversed(range(states)):
                 ends = self._fresh_donors()
@@ -77,59 +76,18 @@ class MixtureSearch:
                 rows = search.trade(self.posterior, rows, states, a, b)
         return self._judged(rows, states)
 
+    def without_state(self, mixture: Mixture, state: int) -> Mixture:
+        rows = mixture.rows[mixture.rows[:, STATE] != state]
+        rows[:, STATE] -= rows[:, STATE] > state
+        return self._judged(rows, mixture.states - 1)
+
     def with_another_state(self, fewer: Mixture | None) -> Mixture:
         """The new state starts as the best of some samples; then all states adapt."""
         rows = np.empty((0, 3), np.int64) if fewer is None else fewer.rows[fewer.rows[:, KNOT] == 0]
         new = 0 if fewer is None else fewer.states
         starts = self._starts(rows, new)
         best = max(starts, key=lambda each: search.log_posterior(self.posterior, each, new + 1))
-        return self._improved(best, new + 1, SWEEPS)
-
-    def _unexplained_stems(self, mixture: Mixture) -> NDArray[np.intp]:
-        """The stems that lie under most reads beyond what `mixture` expects there."""
-        stems = self.pool.stems
-        surplus = np.r_[
-            0,
-            np.cumsum(
-                (self.pool.reads.counts / mixture.reads.intensity)[stems.groups] * stems.density
-            ),
-        ]
-        excess = (
-            np.diff(surplus[stems.starts]) / (stems.exposure + 0.5) * (stems.size >= SHORTEST_KNOT)
-        )
-        best = np.argsort(-excess, kind="stable")[:KNOT_CANDIDATES]
-        return best[excess[best] > 2]
-
-    def _knotted(self, mixture: Mixture, stem: int, state: int) -> NDArray | None:
-        """`stem` as a pseudoknot of one state, displacing the stems whose bases it needs."""
-        stems, own = self.pool.stems, mixture.stems_of(state)
-        if any(
-            search.share_bases(stems, stem, knot) for knot in mixture.stems_of(state, knots=True)
-        ):
-            return None
-        displaced = np.array([search.share_bases(stems, stem, other) for other in own], bool)
-        if not any(search.cross(stems, stem, other) for other in own[~displaced]):
-            return None
-        return np.vstack(
-            [search.replaced(stems, mixture.rows, state, own[displaced], own[:0]), (stem, state, 1)]
-        )
-
-    def with_knots(self, mixture: Mixture) -> Mixture:
-        for _ in range(MOST_KNOTS):
-            options = [
-                (search.log_posterior(self.posterior, rows, mixture.states), rows)
-                for stem in self._unexplained_stems(mixture)
-                for state in range(mixture.states)
-                if (rows := self._knotted(mixture, stem, state)) is not None
-            ]
-            score, rows = max(options, key=lambda option: option[0], default=(-np.inf, None))
-            if rows is None or score < mixture.score - KNOT_COST / 2:
-                break
-            knotted = self._improved(rows, mixture.states, 1)
-            if knotted.score <= mixture.score:
-                break
-            mixture = knotted
-        return mixture
+        return self.improved(best, new + 1, SWEEPS)
 
     def free_log_likelihood(self) -> float:
         """The fit of a model that knows no structure: a free rate at every place."""

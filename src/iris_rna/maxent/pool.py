@@ -6,13 +6,19 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy import sparse
 
+from iris_rna.folding.energies import MIN_HAIRPIN, PAIR_TYPE
 from iris_rna.folding.pair_set import PairSet, pair_set_of
+from iris_rna.folding.partition import Partition
 from iris_rna.jit import compiled
 from iris_rna.maxent.arms import ReadGroups
 from iris_rna.rna import Span
 from iris_rna.structure import PairProbabilities, Pairs
 
+FAIR = slice(0, None, 2)  # the samples of the fitted ensemble; the others only serve the search
 GRID_STEP = 3
+SHORTEST_SPARE, SHORTEST_TRIMMED, MOST_TRIMMED = 5, 3, 3
+# Beyond this depth the model's errors exceed the sampling noise, so counts are scaled down.
+MOST_READS_PER_BASE = 10
 
 
 class Stems(NamedTuple):
@@ -54,6 +60,38 @@ def _sampled_stems(pairs: PairSet, opened: NDArray, start: int, room: NDArray) -
     return found[:count]
 
 
+@compiled
+def _long_stems(bases: NDArray, start: int, room: NDArray) -> NDArray:
+    """Rows of (i, j, size) for every long run of complementary bases."""
+    found = []
+    for i in range(start, start + len(room)):
+        for j in range(i + 2 * SHORTEST_SPARE, room[i - start]):
+            runs_on = i > start and j + 1 < room[i - start - 1]
+            if runs_on and PAIR_TYPE[bases[i - 1], bases[j + 1]] >= 0:
+                continue
+            size = 0
+            while (
+                j - i - 2 * size > MIN_HAIRPIN and PAIR_TYPE[bases[i + size], bases[j - size]] >= 0
+            ):
+                size += 1
+            if size >= SHORTEST_SPARE:
+                found.append((i, j, size))
+    return np.array(found).reshape(-1, 3)
+
+
+def _keys(stems: NDArray) -> NDArray[np.int64]:
+    return stems[:, 0] << 40 | stems[:, 1] << 20 | stems[:, 2]
+
+
+def _spare_stems(sampled: NDArray, bases: NDArray, span: Span, room: NDArray) -> NDArray:
+    """Stems that no nested sample may hold: pseudoknots, and stems cut short to fit one."""
+    _, first, uses = np.unique(_keys(sampled), return_index=True, return_counts=True)
+    whole = np.concatenate([sampled[first[uses > 2]], _long_stems(bases, span.start, room)])
+    cuts = [(a, -a, -a - b) for a in range(MOST_TRIMMED + 1) for b in range(MOST_TRIMMED + 1 - a)]
+    trimmed = (whole[:, None] + cuts).reshape(-1, 3)
+    return trimmed[trimmed[:, 2] >= SHORTEST_TRIMMED]
+
+
 def _members(i: NDArray, j: NDArray, size: NDArray) -> tuple[NDArray[np.intp], Pairs]:
     """The pairs of some stems, each with the number of its stem."""
     stem = np.arange(len(i)).repeat(size)
@@ -67,22 +105,23 @@ class Pool:
     def __init__(
         self,
         span: Span,
-        pairs: PairSet,
+        ensemble: Partition,
         opened: NDArray,
         taken: NDArray,
         groups: ReadGroups,
         base_bonus: NDArray,
     ) -> None:
         self.span, self.groups = span, groups
+        pairs, bases = ensemble.pairs, ensemble.model.bases
         self._walls = np.sort(np.r_[taken, span.end, pairs.length])
         room = self._walls[np.searchsorted(self._walls, np.arange(*span))]
         rows = _sampled_stems(pairs, np.ascontiguousarray(opened[:, span.slice]), span.start, room)
-        keys = (rows[:, 1] * pairs.length + rows[:, 2]) * pairs.length + rows[:, 3]
-        _, first, stem_of_row = np.unique(keys, return_index=True, return_inverse=True)
-        i, j, size = np.ascontiguousarray(rows[first, 1:].T)
+        listed = np.concatenate([rows[:, 1:], _spare_stems(rows[:, 1:], bases, span, room)])
+        _, first, stem_of_row = np.unique(_keys(listed), return_index=True, return_inverse=True)
+        i, j, size = np.ascontiguousarray(listed[first].T)
         ends = np.searchsorted(rows[:, 0], np.arange(len(opened) + 1))
         self.samples = sparse.csr_array(
-            (np.ones(len(rows)), stem_of_row, ends), (len(opened), len(i))
+            (np.ones(len(rows)), stem_of_row[: len(rows)], ends), (len(opened), len(i))
         )
 
         stem, members = _members(i, j, size)
@@ -106,9 +145,9 @@ class Pool:
         self.grid = pair_set_of(
             pairs.length, places[np.column_stack(np.triu_indices(len(places), 1))]
         )
-        self.reads = Reads(
-            groups.counts, max(groups.visibility(self.grid).sum() * self.step**2, 1.0)
-        )
+        thinning = min(1, MOST_READS_PER_BASE * len(span) / max(groups.counts.sum(), 1))
+        area = groups.visibility(self.grid).sum() * self.step**2
+        self.reads = Reads(groups.counts * thinning, max(area, 1.0))
 
     def has_room(self, pairs: Pairs) -> NDArray[np.bool_]:
         return pairs[:, 1] < self._walls[np.searchsorted(self._walls, pairs[:, 0])]
@@ -121,11 +160,11 @@ class Pool:
         return _members(self.stems.i[stems], self.stems.j[stems], self.stems.size[stems])[1]
 
     def mean_of(self, samples: NDArray) -> PairProbabilities:
-        """The pair frequencies among the chosen samples."""
-        frequencies = (samples / samples.sum()) @ self.samples @ self.holds
+        """The pair frequencies among the chosen fair samples."""
+        frequencies = (samples / samples.sum()) @ self.samples[FAIR] @ self.holds
         return PairProbabilities(self.pairs.pairs, frequencies).at_least(1e-9)
 
     def distances(self, stems: NDArray) -> NDArray[np.float64]:
-        """Each sample's base-pair distance from the structure made of `stems`."""
+        """Each fair sample's base-pair distance from the structure made of `stems`."""
         own = self.holds[stems].sum(axis=0)
-        return self.samples @ (self.holds @ (1 - 2 * own)) + own.sum()
+        return self.samples[FAIR] @ (self.holds @ (1 - 2 * own)) + own.sum()
