@@ -11,6 +11,12 @@ from iris_rna.report.templating import percent
 from iris_rna.report.view import View
 from iris_rna.settings import MIN_READS
 
+WELL_SEEN = 10  # reads
+
+
+def _have(count: int) -> str:
+    return f"{count:,} {'has' if count == 1 else 'have'}"
+
 
 def _imposed(ensemble: Ensemble) -> bool:
     """Was the number of states given, and not found?"""
@@ -80,10 +86,13 @@ def trust(ensemble: Ensemble, helices: Sequence[ListedHelix]) -> Iterator[str]:
     if share is not None and share < 0.5:
         yield "The rest may be background, tertiary contacts, or helices that the model missed."
     held = [each.helix for each in helices if each.states]
-    if ensemble.helices and held:
-        seen = sum(helix.reads > 0 for helix in held)
-        rest = " The others rest on the energy model." if seen < len(held) else ""
-        yield f"Reads stand behind {seen:,} of the {len(held):,} helices drawn.{rest}"
+    if ensemble.helices and len(held) > 1:
+        well = sum(helix.reads >= WELL_SEEN for helix in held)
+        unseen = sum(not helix.reads for helix in held)
+        yield (
+            f"Of the {len(held):,} helices drawn, {_have(well)} at least {WELL_SEEN} reads and "
+            f"{_have(unseen)} none. A helix with few reads rests on the energy model."
+        )
 
 
 def limits(ensemble: Ensemble) -> Iterator[str]:

@@ -47,7 +47,12 @@ def _number_bases(axes: Axes, view: View, places: NDArray, pairs: NDArray, pitch
     numbered = range(-view.first % step, view.length - 1, step)
     ends = {0: "5\N{PRIME}", view.length - 1: "3\N{PRIME}"}
     labels = {**ends, **{base: f"{base + view.first:,}" for base in numbered if base}}
-    taken = np.concatenate([places, places[pairs].mean(axis=1), (places[1:] + places[:-1]) / 2])
+    rungs = places[pairs]
+    along_pairs = [rungs.mean(axis=1)]
+    along_pairs += [
+        np.linspace(a, b, int(abs(b - a)) + 2)[1:-1] for a, b in rungs if abs(b - a) > 2
+    ]
+    taken = np.concatenate([places, *along_pairs, (places[1:] + places[:-1]) / 2])
     leaders, edge = [], axes.get_xlim()[1]
     for base, label in labels.items():
         half = complex(0.29 * len(label), 0.45) * NUMBER_SIZE / pitch
@@ -92,7 +97,7 @@ def _draw_state(axes: Axes, view: View, state: int, places: NDArray, pitch: floa
     strokes(axes, _xy(places[pairs[~nested]]), KNOT, line, ls=(0, (3, 2)))
     dots(axes, _xy(places), OUTLINE, pitch, zorder=2)
     dots(axes, _xy(places[view.paired_outside]), palette.INK, pitch + 1.1, zorder=2)
-    _number_bases(axes, view, places, pairs[nested], pitch)
+    _number_bases(axes, view, places, pairs, pitch)
     return not nested.all()
 
 
