@@ -1,7 +1,13 @@
+import os
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
+
+from iris_rna.cli.main import main
+from iris_rna.example import write_example_inputs
+from iris_rna.rna import Rna
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")
@@ -15,3 +21,40 @@ def data():
     if not SHARED_DATA.is_dir():
         pytest.skip("needs the public data in ../shared/data")
     return SHARED_DATA
+
+
+@pytest.fixture
+def run_iris(capsys):
+    """Run the command in this process: (exit status, stdout, stderr)."""
+
+    def run(*arguments):
+        try:
+            status = main([str(argument) for argument in arguments])
+        except SystemExit as usage:
+            status = usage.code
+        return status, *capsys.readouterr()
+
+    return run
+
+
+@pytest.fixture(scope="session")
+def example_inputs(tmp_path_factory):
+    """The FASTA and BAM of `iris example`."""
+    return write_example_inputs(tmp_path_factory.mktemp("example"))
+
+
+@pytest.fixture(scope="session")
+def random_rna():
+    def make(length, seed=0, alphabet="ACGU"):
+        bases = np.random.default_rng(seed).choice(list(alphabet), length)
+        return Rna(f"random{length}-{seed}", "".join(bases))
+
+    return make
+
+
+@pytest.hookimpl(wrapper=True)
+def pytest_runtest_makereport():
+    report = yield
+    if report.skipped and os.environ.get("IRIS_FORBID_SKIPS"):
+        report.outcome, report.longrepr = "failed", f"Skipped: {report.longrepr}"
+    return report

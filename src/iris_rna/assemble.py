@@ -80,7 +80,7 @@ def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> di
             Domain(
                 domain.span,
                 tuple(_state(sequence, domain.span, state) for state in domain.states),
-                switches_of(domain, helices),
+                switches_of(domain, helices, support),
                 duplexes.within(domain.span).total,
                 domain.candidates,
             )

@@ -24,7 +24,9 @@ def _helix(helix: Helix) -> str:
 
 def _switch(switch: Switch) -> str:
     sides = zip(switch.helices, switch.states, strict=True)
-    return "Switch: " + " against ".join(f"{_helix(helix)} in {states}" for helix, states in sides)
+    rivals = " against ".join(f"{_helix(helix)} in {states}" for helix, states in sides)
+    shared = f"; {switch.shared_reads:,} of these fit both" if switch.shared_reads else ""
+    return f"Switch: {rivals}{shared}"
 
 
 def _states(sequence: str, states: Sequence[State]) -> Iterator[str]:

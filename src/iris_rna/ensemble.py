@@ -53,6 +53,7 @@ class Switch:
     helices: tuple[Helix, Helix]
     states: tuple[str, str]  # letters, A for the domain's first state: ("A", "BC")
     proportions: tuple[float, float]
+    shared_reads: int = 0  # those that fit both helices, and are counted for both
 
 
 @dataclass(frozen=True)

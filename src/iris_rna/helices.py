@@ -13,6 +13,7 @@ from iris_rna.support import Support
 
 LISTED_ABOVE = 0.1
 SHORTEST_LISTED = 3  # unless a state has it
+FEWEST_READS_PER_SIDE = 5
 
 
 def stems_of(pairs: Pairs) -> list[Pairs]:
@@ -43,7 +44,7 @@ class HelixFinder:
         if solution.read_free is not None:
             others.append(solution.read_free.at_least(0.5).pairs)
         stems = [s for pairs in (*of_states, solution.between_domains) for s in stems_of(pairs)]
-        stems = [stem for stem in stems if len(stem) > 1]
+        stems = sorted((stem for stem in stems if len(stem) > 1), key=len, reverse=True)
         stems += [s for pairs in others for s in stems_of(pairs) if len(s) >= SHORTEST_LISTED]
         helices: list[Helix] = []
         listed: set[int] = set()
@@ -60,7 +61,9 @@ def _holders(helix: Helix, domain: DomainSolution) -> list[int]:
     return [state for state, share in enumerate(shares) if share >= 0.5]
 
 
-def switches_of(domain: DomainSolution, helices: list[Helix]) -> tuple[Switch, ...]:
+def switches_of(
+    domain: DomainSolution, helices: list[Helix], support: Support
+) -> tuple[Switch, ...]:
     """Rivals with reads on both sides, each helix once; failing those, the best rivals."""
     if len(domain.states) < 2:
         return ()
@@ -78,11 +81,14 @@ def switches_of(domain: DomainSolution, helices: list[Helix]) -> tuple[Switch, .
         if set(of_a).isdisjoint(of_b) and (overlap or crosses(a.pairs, *b.pairs[0]).any()):
             letters = ["".join(ascii_uppercase[k] for k in side) for side in (of_a, of_b)]
             shares = [sum(domain.states[k].proportion for k in side) for side in (of_a, of_b)]
-            rank = (overlap > 0, min(a.reads, b.reads), a.reads + b.reads, overlap)
-            rivals.append((rank, Switch((a, b), (letters[0], letters[1]), (shares[0], shares[1]))))
+            shared = support.reads_behind_both(a.pairs, b.pairs)
+            fewer = min(a.reads, b.reads) - shared
+            rank = (fewer >= FEWEST_READS_PER_SIDE, overlap > 0, fewer, a.reads + b.reads, overlap)
+            switch = Switch((a, b), (letters[0], letters[1]), (shares[0], shares[1]), shared)
+            rivals.append((rank, switch))
     chosen: list[Switch] = []
-    for (shares_bases, fewer_reads, *_), switch in sorted(rivals, key=lambda r: r[0], reverse=True):
+    for (well_read, shares_bases, *_), switch in sorted(rivals, key=lambda r: r[0], reverse=True):
         fresh = all(set(switch.helices).isdisjoint(other.helices) for other in chosen)
-        if not chosen or (fresh and shares_bases and fewer_reads):
+        if not chosen or (fresh and well_read and shares_bases):
             chosen.append(switch)
     return tuple(chosen)

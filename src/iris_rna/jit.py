@@ -3,9 +3,11 @@
 from collections.abc import Callable
 from typing import Any
 
-from numba import njit
+import numba
 
 Decorator = Callable[[Callable[..., Any]], Callable[..., Any]]
+
+njit: Any = numba.njit  # its annotations leave out the options below
 
 compiled: Decorator = njit(cache=True, nogil=True, error_model="numpy")
 

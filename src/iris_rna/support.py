@@ -49,6 +49,9 @@ class Support:
             map(int, np.bincount(reads.source[rows], reads.counts[rows], len(reads.files)))
         )
 
+    def reads_behind_both(self, stem: Pairs, other: Pairs) -> int:
+        return self.duplexes[np.intersect1d(self._rows(stem), self._rows(other))].total
+
     def explained_by(self, stems: list[Pairs]) -> NDArray[np.bool_]:
         explained = np.zeros(len(self.duplexes), bool)
         for stem in stems:

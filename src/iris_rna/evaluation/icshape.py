@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 from scipy.special import betaln
 
 from iris_rna.errors import IrisError
+from iris_rna.evaluation.beta_fit import fit_beta
 from iris_rna.io.reactivity import ReactivityFile
 from iris_rna.io.structures import read_structures
 from iris_rna.io.text import FilePath
@@ -31,8 +32,6 @@ def _clipped(scores: NDArray) -> NDArray[np.float64]:
 
 def fit_betas(paired: NDArray, unpaired: NDArray) -> BetaFits:
     """Maximum likelihood on [0, 1]."""
-    from scipy.stats import beta
-
     fits = []
     for kind, scores in (("paired", _clipped(paired)), ("unpaired", _clipped(unpaired))):
         if len(scores) < FEWEST_TO_FIT or not np.ptp(scores):
@@ -40,8 +39,7 @@ def fit_betas(paired: NDArray, unpaired: NDArray) -> BetaFits:
                 f"Only {len(scores)} {kind} bases have a score; a fit needs {FEWEST_TO_FIT} that "
                 "are not all equal. Give more known structures of RNAs in the reactivity file."
             )
-        a, b, _, _ = beta.fit(scores, floc=0, fscale=1)
-        fits.append((float(a), float(b)))
+        fits.append(fit_beta(scores))
     return BetaFits(*fits)
 
 

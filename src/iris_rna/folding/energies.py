@@ -101,7 +101,8 @@ class _Vienna:
         self.prefix = "exp_" if as_weights else ""
         self.dtype = np.float64 if as_weights else np.int32
         self.zero, self.one = map(self.dtype, (0, 1) if as_weights else (IMPOSSIBLE, 0))
-        self.times, self.over = (np.multiply, np.divide) if as_weights else (np.add, np.subtract)
+        self.times: Any = np.multiply if as_weights else np.add
+        self.over: Any = np.divide if as_weights else np.subtract
         if RNA.param().MLbase:
             raise IrisError("IRIS needs ViennaRNA's default energy parameters to be loaded.")
         self.hairpin_size = np.full(MIN_HAIRPIN, self.zero)

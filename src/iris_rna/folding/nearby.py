@@ -25,12 +25,12 @@ INWARD, OUTWARD = -1, 1
 @in_place
 def forget_column(model: Energies, near: Nearby, column: int) -> None:
     slot = column & SLOT
-    for offset in near.offsets[slot, : near.count[slot]]:
+    for offset in near.offsets[slot, : near.used[slot]]:
         near.plain[slot, offset] = near.generic[slot, offset] = model.zero
         for side in range(2):
             near.by_column[side * WIDTH + slot, offset] = model.zero
             near.by_offset[side * 2 * WIDTH + offset, slot] = model.zero
-    near.count[slot] = 0
+    near.used[slot] = 0
 
 
 @in_place
@@ -44,8 +44,8 @@ def remember(
     model: Energies, near: Nearby, column: int, offset: int, face: int, value: Any
 ) -> None:
     slot = column & SLOT
-    near.offsets[slot, near.count[slot]] = offset
-    near.count[slot] += 1
+    near.offsets[slot, near.used[slot]] = offset
+    near.used[slot] += 1
     near.face[slot, offset] = face
     near.plain[slot, offset] = value
     near.generic[slot, offset] = times(value, model.loop_face[GENERIC, face])

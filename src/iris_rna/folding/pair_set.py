@@ -92,6 +92,8 @@ def all_pairs(sequence: str, span: int | None = None) -> PairSet:
 
 
 def pair_set_of(length: int, pairs: Pairs) -> PairSet:
-    keys = np.unique(pairs[:, 1] * length + (length - 1 - pairs[:, 0]))
+    # Several times faster than np.unique, which hashes: these come in sorted runs.
+    keys = np.sort(pairs[:, 1] * length + (length - 1 - pairs[:, 0]), kind="stable")
+    keys = keys[np.diff(keys, prepend=-1) > 0]
     left, right = length - 1 - keys % length, keys // length
     return _indexed(length, left.astype(np.int32), right.astype(np.int32))

@@ -55,8 +55,8 @@ class Nearby(NamedTuple):
     by_column: NDArray  # for bulges, then for 1 x n loops
     by_offset: NDArray  # the same two, transposed
     face: NDArray[np.uint8]
-    offsets: NDArray[np.uint8]  # [slot, :count]: the entries in use
-    count: NDArray[np.int64]
+    offsets: NDArray[np.uint8]  # [slot, :used]: the entries in use
+    used: NDArray[np.int64]
 
 
 def _aligned(count: int, rows: int, model: Energies) -> NDArray:

@@ -39,6 +39,7 @@ class Manifest(msgspec.Struct):
     files: dict[str, str] = {}  # name: digest
     fingerprint: str = ""  # of the inputs and settings
     row: SummaryRow | None = None
+    required: tuple[str, ...] = ()  # the files of the run itself, without later figures
 
 
 class ResultFolder:
@@ -59,21 +60,20 @@ class ResultFolder:
         """The summary of a whole, unaltered result of the same inputs and settings."""
         manifest = self.manifest()
         whole = manifest.fingerprint == fingerprint and all(
-            (path := self.path / name).is_file() and digest(path.read_bytes()) == expected
-            for name, expected in manifest.files.items()
+            (path := self.path / name).is_file()
+            and digest(path.read_bytes()) == manifest.files[name]
+            for name in manifest.required
         )
         return manifest.row if whole else None
 
     def refuse_foreign(self, files: Mapping[str, bytes | None]) -> None:
         if self.path.is_symlink() or (self.path.exists() and not self.path.is_dir()):
-            raise IrisError(f"{self.path} is in the way. Move it, or choose another -o.")
+            raise IrisError(f"{self.path} is in the way. Move it away.")
         ours = self.manifest().files
         for name, content in files.items():
             path = self.path / name
             if name not in ours and path.exists() and path.read_bytes() != content:
-                raise IrisError(
-                    f"{path} exists, and IRIS did not write it. Move it, or choose another -o."
-                )
+                raise IrisError(f"{path} exists, and IRIS did not write it. Move it away.")
 
     def write(
         self, files: Mapping[str, bytes], fingerprint: str = "", row: SummaryRow | None = None
@@ -82,7 +82,8 @@ class ResultFolder:
         self.refuse_foreign(files)
         old = self.manifest()
         digests = {**old.files, **{name: digest(content) for name, content in files.items()}}
-        manifest = Manifest(digests, fingerprint or old.fingerprint, row or old.row)
+        required = tuple(files) if fingerprint else old.required
+        manifest = Manifest(digests, fingerprint or old.fingerprint, row or old.row, required)
         is_new = not self.path.exists()
         target = self.path.with_name(PARTIAL_PREFIX + self.path.name) if is_new else self.path
         try:

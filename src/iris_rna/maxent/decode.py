@@ -30,7 +30,7 @@ def decode(probabilities: PairProbabilities, knots: list[Pairs] | None = None) -
     """
     likely = probabilities.at_least(LEAST_PROBABILITY)
     for knot in knots or ():
-        likely = likely.where(~np.isin(likely.pairs, knot).any(axis=1))
+        likely = likely.where(np.isin(likely.pairs, knot).sum(axis=1) == 0)
     ranked = likely.pairs[np.argsort(-likely.values, kind="stable")]
     chosen = ranked[_compatible_with_earlier(ranked)]
     kept = likely.at(chosen) > 0.5

@@ -4,16 +4,17 @@ from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import uniform_filter1d
 
 from iris_rna.maxent.evidence import Evidence
 from iris_rna.rna import Span
 from iris_rna.structure import PairProbabilities
 
-SHORTEST, LONGEST = 80, 800
+SHORTEST, LONGEST = 100, 800
 UNDIVIDED = 400  # an RNA up to this length is one domain
 TYPICAL = 450
-SIZE_COST = 3.0  # for a domain of typical length, in pairs cut; it grows with the square
-READS_PER_PAIR = 1.0
+SIZE_COST = 0.5  # of a typical domain, in average borders; it grows with the square of the size
+SURROUNDINGS = 300
 
 
 def _crossing(length: int, links: NDArray, weights: NDArray) -> NDArray[np.float64]:
@@ -22,7 +23,7 @@ def _crossing(length: int, links: NDArray, weights: NDArray) -> NDArray[np.float
     # No domain could hold a link much longer than the typical one, so it sets no border.
     weights = weights * np.clip((LONGEST - spans) / (LONGEST - TYPICAL), 0, 1)
     opened, closed = (np.bincount(ends + 1, weights, length + 1) for ends in links.T)
-    return np.cumsum(opened - closed)
+    return np.cumsum(opened - closed, dtype=float)
 
 
 def find_domains(
@@ -32,13 +33,16 @@ def find_domains(
     length = evidence.groups.length
     if length <= UNDIVIDED:
         return [Span(0, length)]
-    cut = _crossing(length, probabilities.pairs, probabilities.values)
-    cut += _crossing(length, evidence.groups.centres.astype(int), evidence.weights / READS_PER_PAIR)
+    pairs = _crossing(length, probabilities.pairs, probabilities.values)
+    reads = _crossing(length, evidence.groups.centres.astype(int), evidence.weights)
+    cut = pairs / (pairs.mean() + 1) + reads / (reads.mean() + 1)
+    # A border is a dip relative to its surroundings, however dense these are.
+    cut /= uniform_filter1d(cut, SURROUNDINGS) + 0.2
     cost, start_of = np.full(length + 1, np.inf), np.zeros(length + 1, int)
     cost[0] = 0
     for end in range(SHORTEST, length + 1):
         starts = np.arange(max(end - longest, 0), end - SHORTEST + 1)
-        options = cost[starts] + SIZE_COST * (1 + ((end - starts) / TYPICAL) ** 2)
+        options = cost[starts] + SIZE_COST * ((end - starts) / TYPICAL) ** 2
         start_of[end] = starts[np.argmin(options)]
         cost[end] = options.min() + cut[end]
     borders = [length]

@@ -11,15 +11,17 @@ from iris_rna.folding.pair_set import PairSet
 from iris_rna.jit import compiled
 from iris_rna.maxent.arms import ReadGroups
 
-CLUSTER_WIDTH = 0.7  # the sd of a cluster, in reaches: 9 nt for PARIS
+CLUSTER_WIDTH = 0.55  # the sd of a cluster, in reaches: 7 nt for PARIS
+DAMPING_WIDTH = 0.95  # the sd of the neighbourhood whose reads share one weight
 CLUSTER_WEIGHT = 4.0
 PROXIMITY_WEIGHT = 0.25
 CHANCE_SDS = 3.0
 CHANCE_FLOOR = 0.5
 UNEVEN_BACKGROUND = 0.6  # however deep the library, a cluster must rise this much above chance
 # Ligation joins near bases more readily, so a read counts for more the further it spans.
-UNIT_SPAN, SHORTEST_SPAN, SPAN_POWER = 30, 20, 0.8
-SILENCE_PENALTY = 0.25  # kT per fully visible pair
+UNIT_SPAN, SHORTEST_SPAN = 27, 20
+SILENCE_PENALTY = 0.1  # kT more for a fully visible one
+PAIR_COST = 0.2  # kT per pair: offsets the bonus that wide arms spread onto chance pairs
 COVERAGE_WINDOW = 301
 HALF_COVERAGE = 0.3  # arms per base
 PROBES_PER_BAND = 400
@@ -101,18 +103,14 @@ class Evidence:
         clustered = groups.counts * beyond / density
         # A lone read is believed as far as the library's other reads cluster.
         signal = clustered.sum() / groups.counts.sum()
-        credited = np.maximum(beyond, signal * np.exp(-3 * chance))
-        depth = max(groups.counts.sum() / groups.length, 0.5) * (width / 7) ** 2
-        spans = np.maximum(np.diff(groups.centres)[:, 0], SHORTEST_SPAN)
-        rarity = (spans / UNIT_SPAN) ** SPAN_POWER
+        credit = np.maximum(beyond, signal * np.exp(-3 * chance)) / density
+        wide = DAMPING_WIDTH * (groups.reach + 1)
+        around = reads_around(groups, groups.centres, wide)
+        depth = max(groups.counts.sum() / groups.length, 0.5) * (wide / 7) ** 2
+        rarity = np.maximum(np.diff(groups.centres)[:, 0], SHORTEST_SPAN) / UNIT_SPAN
         strength = PROXIMITY_WEIGHT if proximity else 1.0
-        weights = (
-            strength
-            * CLUSTER_WEIGHT
-            * groups.counts
-            / density
-            * np.log1p(credited * rarity / depth)
-        )
+        weights = np.log1p(credit * around * rarity / depth) * groups.counts / around
+        weights *= strength * CLUSTER_WEIGHT
         arms = np.bincount(groups.centres.astype(int).ravel(), clustered.repeat(2), groups.length)
         coverage = np.maximum(uniform_filter1d(arms, COVERAGE_WINDOW), 0)
         attention = strength * min(1, 2 * signal) * coverage / (coverage + HALF_COVERAGE)
@@ -121,4 +119,4 @@ class Evidence:
     def silence(self, pairs: PairSet) -> NDArray[np.float64]:
         """What each pair costs for the reads that it should give. Reads pay it back."""
         attention = np.sqrt(self.attention[pairs.left] * self.attention[pairs.right])
-        return SILENCE_PENALTY * attention * self.groups.visibility(pairs)
+        return attention * (PAIR_COST + SILENCE_PENALTY * self.groups.visibility(pairs))

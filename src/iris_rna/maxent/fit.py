@@ -121,7 +121,8 @@ def fit_ensemble(
         if not distant.size:
             return ensemble
         ensemble = problem.ensemble(_union(length, _likely(ensemble), distant, also))
-        return problem.ensemble(_union(length, ensemble.pairs, pairs_beside(sequence, ensemble)))
+        beside = pairs_beside(sequence, ensemble)
+        return problem.ensemble(_union(length, ensemble.pairs, beside)) if beside.size else ensemble
 
     # Pairs that are likely without reads stay, as the first bonuses may overshoot.
     pairs = pair_set_of(length, read_free.at_least(1e-3).pairs)

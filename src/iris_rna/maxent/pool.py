@@ -63,7 +63,7 @@ def _sampled_stems(pairs: PairSet, opened: NDArray, start: int, room: NDArray) -
 @compiled
 def _long_stems(bases: NDArray, start: int, room: NDArray) -> NDArray:
     """Rows of (i, j, size) for every long run of complementary bases."""
-    found = []
+    found = [(0, 0, 0)]  # Numba needs one element to know the list's shape
     for i in range(start, start + len(room)):
         for j in range(i + 2 * SHORTEST_SPARE, room[i - start]):
             runs_on = i > start and j + 1 < room[i - start - 1]
@@ -76,7 +76,7 @@ def _long_stems(bases: NDArray, start: int, room: NDArray) -> NDArray:
                 size += 1
             if size >= SHORTEST_SPARE:
                 found.append((i, j, size))
-    return np.array(found).reshape(-1, 3)
+    return np.array(found)[1:]
 
 
 def _keys(stems: NDArray) -> NDArray[np.int64]:

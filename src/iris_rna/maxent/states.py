@@ -21,7 +21,8 @@ from iris_rna.structure import PairProbabilities, Pairs, crosses, pair_keys
 
 FEWEST_CLUSTERED_READS = 20
 MOST_TRUST = 0.9
-TOLERATED_MISFIT = 0.15  # log-likelihood per read
+TRUST_SLOPE = 2.0
+TOLERATED_MISFIT = 0.1  # log-likelihood per read
 
 Found = tuple[list[DomainState], PairProbabilities]
 
@@ -48,7 +49,12 @@ def _describe(
 ) -> Found:
     pool, count, depth = selector.search.pool, mixture.states, selector.depth
     proportions = estimate_proportions(mixture.reads, random)
-    trust = MOST_TRUST * expit(proportions.log_odds_even) * depth / (depth + FEWEST_CLUSTERED_READS)
+    trust = (
+        MOST_TRUST
+        * expit(TRUST_SLOPE * proportions.log_odds_even)
+        * depth
+        / (depth + FEWEST_CLUSTERED_READS)
+    )
     trust *= np.exp(-((selector.misfit(mixture) / TOLERATED_MISFIT) ** 2))
     nearest = np.argmin([pool.distances(mixture.stems_of(k)) for k in range(count)], axis=0)
     states, parts = [], []
@@ -58,8 +64,9 @@ def _describe(
         sharp = _certain(searched)
         soft = fitted if count == 1 else pool.mean_of(nearest == k) if k in nearest else sharp
         blend = PairProbabilities.summed([sharp, soft], [trust, 1 - trust])
-        parts.append(_pinned(blend, searched, knots))
-        nested, kept = smaller_side_as_knots(decode(parts[k], knots), knots)
+        pinned = _pinned(blend, searched, knots)
+        parts.append(PairProbabilities.summed([pinned, blend], [trust, 1 - trust]))
+        nested, kept = smaller_side_as_knots(decode(pinned, knots), knots)
         low, high = map(float, proportions.intervals[k])
         states.append(DomainState(nested, kept, float(proportions.mean[k]), (low, high)))
     states.sort(key=lambda state: -state.proportion)

@@ -64,7 +64,8 @@ class Reference:
             self.sequences = _GivenRnas([source] if isinstance(source, Rna) else source)
         self.asked, self.rename = list(dict.fromkeys(asked)), rename
         self.notes: list[str] = []
-        self.label = str(self.sequences.path if self.sequences else annotation or "the input")
+        # Notes quote it, and they end up in pages that are passed on: no folders.
+        self.label = Path(self.sequences.path if self.sequences else annotation or "the input").name
         self.contigs = self.sequences.lengths if self.sequences else {}
         if annotation is not None:
             self._use(self._annotated(annotation))

@@ -17,12 +17,11 @@ def _expected_shares(groups: list[NDArray], edges: NDArray) -> dict[str, list[ND
     """Of each bin, under each pair of Beta distributions: their densities soar at 0 and 1."""
     from scipy.special import betainc
 
-    from iris_rna.evaluation.icshape import FEWEST_TO_FIT, PAPER_FITS, BetaFits
-    from iris_rna.report.beta_fit import fit_beta
+    from iris_rna.evaluation.icshape import FEWEST_TO_FIT, PAPER_FITS, fit_betas
 
     fits = {"paper": PAPER_FITS}
     if all(len(scores) >= FEWEST_TO_FIT and np.ptp(scores) for scores in groups):
-        fits["own"] = BetaFits(*map(fit_beta, groups))
+        fits["own"] = fit_betas(*groups)
     return {name: [np.diff(betainc(*ab, edges)) for ab in fit] for name, fit in fits.items()}
 
 

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 from scipy.stats import beta
 
-from iris_rna.report.beta_fit import fit_beta
+from iris_rna.evaluation.beta_fit import fit_beta
 
 
 @pytest.mark.parametrize("shapes", [(0.3, 0.8), (0.5, 12), (2, 2), (300, 40)])

@@ -1,0 +1,33 @@
+PYTHON ?= python3
+BIN := .venv/bin
+
+.PHONY: install example test lint benchmarks
+
+install: .venv/.installed
+
+example: .venv/.installed
+	$(BIN)/iris example
+
+test: .venv/.dev
+	$(BIN)/pytest
+
+lint: .venv/.dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+benchmarks: .venv/.dev
+	for name in paper accuracy long_rnas transcriptome commands reading report; do \
+		$(BIN)/python benchmarks/$$name.py || exit 1; \
+	done
+
+$(BIN)/pip:
+	$(PYTHON) -m venv .venv
+
+.venv/.installed: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet -e .
+	touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/pip
+	$(BIN)/pip install --quiet -e '.[cluster,dev]'
+	touch $@ .venv/.installed
