@@ -48,18 +48,21 @@ class Selector:
         return self._knotted(mixture)
 
     def best(self) -> Mixture:
-        nested = self.search.with_another_state(None)
+        search = self.search
+        nested = search.with_another_state(None)
         best = self._knotted(nested)
         while nested.states < MOST_STATES:
-            richer = self.search.with_another_state(nested)
+            richer = search.with_another_state(nested)
             if not self._earns_its_place(richer, nested):
                 break
+            fewer = [search.without_state(richer, state) for state in range(richer.states)]
+            # The gain may only show that the search with fewer states was stuck.
+            retried = max(fewer, key=lambda each: each.score)
+            retried = search.improved(retried.rows, retried.states, 1)
+            if retried.score > nested.score and not self._earns_its_place(richer, retried):
+                return max([best, self._knotted(retried)], key=self._merit)
             # Crossing helices are a pseudoknot or two states: the likelier wins.
-            simpler = [best]
-            if richer.states == 2:
-                simpler += (
-                    with_knots(self.search, self.search.without_state(richer, k)) for k in (0, 1)
-                )
+            simpler = [best, *(with_knots(search, each) for each in fewer if each.states == 1)]
             rivals = [each for each in simpler if each.has_knots]
             nested, best = richer, max([self._knotted(richer), *rivals], key=self._merit)
         return best
