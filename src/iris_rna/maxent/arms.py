@@ -5,7 +5,7 @@ the arm, that base then has a Beta distribution along it, whatever the protocol'
 """
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import numpy as np
@@ -17,7 +17,10 @@ from iris_rna.duplexes import Duplexes
 from iris_rna.folding.pair_set import PairSet, first_from
 from iris_rna.jit import compiled
 
-REACH_SHAPE = 4
+Shapes = tuple[int, int]  # of the reaches to the 5' and the 3' side
+CENTRED: Shapes = (4, 4)
+OFF_CENTRE: tuple[Shapes, ...] = ((3, 5), (5, 3))
+VISIBILITY_SHAPE = 5
 NEGLIGIBLE_FIT = 2e-3
 GROUPS_PER_ARM = 12
 LONGEST_ARM = 400
@@ -26,27 +29,35 @@ ENTRIES_PER_CHUNK = 8_000_000
 
 
 @compiled
-def _profile(start: float, end: float, length: int, reach: float) -> tuple[int, NDArray]:
+def _profile(
+    start: float, end: float, length: int, reach: float, shapes: Shapes
+) -> tuple[int, NDArray]:
     """The first base under an arm, and each base's fit to it, with a peak of 1."""
     first, stop = int(start), min(int(np.ceil(end)), length)
-    fit = np.ones(stop - first)
+    fit, rate = np.ones(stop - first), (shapes[0] + shapes[1]) / (2 * reach)
     for base in range(first, stop):
-        for distance, cut in ((base + 0.5 - start, start <= 0), (end - base - 0.5, end >= length)):
-            x = max(distance, 1e-3) * REACH_SHAPE / reach
+        for side in range(2):
+            x = rate * max(end - base - 0.5 if side else base + 0.5 - start, 1e-3)
+            density = at_least = np.exp(-x)
+            for order in range(1, shapes[side]):
+                density *= x / order
+                at_least += density
             # At an end of the RNA the reach is only known to be at least this long.
-            fit[base - first] *= np.exp(-x) * (1 + x + x * x / 2 + x**3 / 6 if cut else x**3)
+            fit[base - first] *= at_least if (end >= length if side else start <= 0) else density
     return first, fit / fit.max()
 
 
 @compiled
-def _fits(pairs: PairSet, arms: NDArray, reach: float) -> tuple[NDArray, NDArray, NDArray]:
+def _fits(
+    pairs: PairSet, arms: NDArray, reach: float, shapes: Shapes
+) -> tuple[NDArray, NDArray, NDArray]:
     """Sparse rows for as many groups as fill one chunk."""
     length = len(pairs.column_start) - 1
     values = np.empty(ENTRIES_PER_CHUNK + LONGEST_ARM**2 * 2)
     columns, ends, count = np.empty(len(values), np.int32), np.zeros(len(arms) + 1, np.int32), 0
     for group in range(len(arms)):
-        first5, fit5 = _profile(arms[group, 0], arms[group, 1], length, reach)
-        first3, fit3 = _profile(arms[group, 2], arms[group, 3], length, reach)
+        first5, fit5 = _profile(arms[group, 0], arms[group, 1], length, reach, shapes)
+        first3, fit3 = _profile(arms[group, 2], arms[group, 3], length, reach, shapes)
         for j in range(first3, first3 + len(fit3)):
             for pair in range(
                 first_from(pairs, j, first5 + len(fit5) - 1), pairs.column_start[j + 1]
@@ -64,13 +75,13 @@ def _fits(pairs: PairSet, arms: NDArray, reach: float) -> tuple[NDArray, NDArray
 
 
 @compiled
-def _areas(arms: NDArray, length: int, reach: float) -> NDArray:
+def _areas(arms: NDArray, length: int, reach: float, shapes: Shapes) -> NDArray:
     areas = np.ones(len(arms))
     for group in range(len(arms)):
         for side in (0, 2):
-            areas[group] *= _profile(arms[group, side], arms[group, side + 1], length, reach)[
-                1
-            ].sum()
+            areas[group] *= _profile(
+                arms[group, side], arms[group, side + 1], length, reach, shapes
+            )[1].sum()
     return areas
 
 
@@ -84,6 +95,7 @@ class ReadGroups:
     reach: float  # the library's mean, to one side of a crosslink
     shortest_arm: float
     shortest_gap: float
+    shapes: Shapes = CENTRED
 
     @classmethod
     def of(cls, duplexes: Duplexes, length: int) -> "ReadGroups":
@@ -115,9 +127,7 @@ class ReadGroups:
 
     def subset(self, rows: NDArray | slice, counts: NDArray | None = None) -> "ReadGroups":
         counts = (self.counts if counts is None else counts)[rows]
-        return ReadGroups(
-            self.length, self.arms[rows], counts, self.reach, self.shortest_arm, self.shortest_gap
-        )
+        return replace(self, arms=self.arms[rows], counts=counts)
 
     @cached_property
     def centres(self) -> NDArray[np.float64]:
@@ -126,12 +136,12 @@ class ReadGroups:
     @cached_property
     def areas(self) -> NDArray[np.float64]:
         """Each group's fit, summed over all positions."""
-        return _areas(self.arms, self.length, self.reach)
+        return _areas(self.arms, self.length, self.reach, self.shapes)
 
     def _fit_chunks(self, pairs: PairSet) -> Iterator[tuple[slice, sparse.csr_array]]:
         done = 0
         while done < len(self):
-            values, columns, ends = _fits(pairs, self.arms[done:], self.reach)
+            values, columns, ends = _fits(pairs, self.arms[done:], self.reach, self.shapes)
             rows = len(ends) - 1
             yield (
                 slice(done, done + rows),
@@ -154,7 +164,7 @@ class ReadGroups:
 
     def visibility(self, pairs: PairSet) -> NDArray[np.float64]:
         """The share of each pair's reads that keep a usable gap and usable arms."""
-        bases, shape = np.arange(self.length), REACH_SHAPE + 1
+        bases, shape = np.arange(self.length), VISIBILITY_SHAPE
         rate = shape / self.reach
         by_span = gammainc(2 * shape, rate * np.maximum(bases - self.shortest_gap - 0.5, 0))
         # Near an end, the arm's other side must make up its least length alone.

@@ -15,6 +15,7 @@ CLUSTER_WIDTH = 0.55  # the sd of a cluster, in reaches: 7 nt for PARIS
 DAMPING_WIDTH = 0.95  # the sd of the neighbourhood whose reads share one weight
 CLUSTER_WEIGHT = 4.0
 PROXIMITY_WEIGHT = 0.25
+FULL_CONTRAST = 0.1
 CHANCE_SDS = 3.0
 CHANCE_FLOOR = 0.5
 UNEVEN_BACKGROUND = 0.6  # however deep the library, a cluster must rise this much above chance
@@ -71,6 +72,14 @@ def _noise(level: NDArray) -> NDArray:
     return np.sqrt(level / 2)
 
 
+def _beyond_chance(groups: ReadGroups, width: float) -> tuple[NDArray, NDArray, NDArray]:
+    """The density around each group, its chance level, and what chance cannot explain."""
+    density = reads_around(groups, groups.centres, width)
+    chance = _chance_level(groups, groups.centres, width)
+    allowance = np.maximum(CHANCE_SDS * _noise(chance), UNEVEN_BACKGROUND * chance)
+    return density, chance, np.maximum(density - 1 - CHANCE_FLOOR - chance - allowance, 0)
+
+
 def _kept_against(control: ReadGroups, groups: ReadGroups, width: float) -> NDArray[np.float64]:
     """The share of each group that the control's clusters, scaled by depth, leave standing."""
     own = reads_around(groups, groups.centres, width)
@@ -96,25 +105,26 @@ class Evidence:
             groups = groups.subset(counts > 1e-3, counts)
         if not len(groups):
             return cls(groups, np.empty(0), np.empty(0), np.zeros(groups.length))
-        density = reads_around(groups, groups.centres, width)
-        chance = _chance_level(groups, groups.centres, width)
-        allowance = np.maximum(CHANCE_SDS * _noise(chance), UNEVEN_BACKGROUND * chance)
-        beyond = np.maximum(density - 1 - CHANCE_FLOOR - chance - allowance, 0)
+        density, chance, beyond = _beyond_chance(groups, width)
         clustered = groups.counts * beyond / density
         # A lone read is believed as far as the library's other reads cluster.
         signal = clustered.sum() / groups.counts.sum()
         credit = np.maximum(beyond, signal * np.exp(-3 * chance)) / density
         wide = DAMPING_WIDTH * (groups.reach + 1)
-        around = reads_around(groups, groups.centres, wide)
+        around, _, standing_out = _beyond_chance(groups, wide)
         depth = max(groups.counts.sum() / groups.length, 0.5) * (wide / 7) ** 2
         rarity = np.maximum(np.diff(groups.centres)[:, 0], SHORTEST_SPAN) / UNIT_SPAN
-        strength = PROXIMITY_WEIGHT if proximity else 1.0
+        # On a very short RNA the reads crowd into one place whatever its structure, and
+        # then nothing stands out on the wider scale.
+        contrast = np.average(standing_out / around, weights=groups.counts)
+        belief = min(1, contrast / FULL_CONTRAST)
+        strength = belief * (PROXIMITY_WEIGHT if proximity else 1.0)
         weights = np.log1p(credit * around * rarity / depth) * groups.counts / around
         weights *= strength * CLUSTER_WEIGHT
         arms = np.bincount(groups.centres.astype(int).ravel(), clustered.repeat(2), groups.length)
         coverage = np.maximum(uniform_filter1d(arms, COVERAGE_WINDOW), 0)
         attention = strength * min(1, 2 * signal) * coverage / (coverage + HALF_COVERAGE)
-        return cls(groups, weights, clustered, attention)
+        return cls(groups, weights, belief * clustered, attention)
 
     def silence(self, pairs: PairSet) -> NDArray[np.float64]:
         """What each pair costs for the reads that it should give. Reads pay it back."""

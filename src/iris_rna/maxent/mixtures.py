@@ -10,11 +10,13 @@ from numpy.typing import NDArray
 
 from iris_rna.folding.energies import Energies
 from iris_rna.maxent import search
+from iris_rna.maxent.arms import OFF_CENTRE
 from iris_rna.maxent.likelihood import KNOT, STATE, STEM, Attribution, attribute
 from iris_rna.maxent.pool import Pool
 
 READ_WEIGHT = 0.25
 DONORS_PER_SWEEP = 150
+OFF_CENTRE_COST = 8.0  # kT
 SWEEPS = 3
 CONVERGED_STEPS = 40
 FREE_FIT_STEPS = 12
@@ -51,6 +53,10 @@ class MixtureSearch:
         """What a state can score on energy alone, against which each state's own is set."""
         nothing = np.empty((0, 3), np.int64)
         return max(search.log_prior(self.posterior, each, 1) for each in self._starts(nothing, 0))
+
+    def best_sample_score(self) -> float:
+        nothing = np.empty((0, 3), np.int64)
+        return max(search.log_posterior(self.posterior, s, 1) for s in self._starts(nothing, 0))
 
     def _starts(self, rows: NDArray, state: int) -> Iterator[NDArray]:
         """`rows` with each of some samples as a new state."""
@@ -100,3 +106,10 @@ class MixtureSearch:
         return float(
             pool.reads.counts @ np.log(intensity * pool.reads.area / max(self.depth, 1e-9))
         )
+
+
+def search_for(model: Energies, pool: Pool) -> MixtureSearch:
+    """A search that places crosslinks where they fit these reads best: protocols differ."""
+    options = [(MixtureSearch(model, pool), 0.0)]
+    options += ((MixtureSearch(model, pool.with_shapes(s)), OFF_CENTRE_COST) for s in OFF_CENTRE)
+    return max(options, key=lambda option: option[0].best_sample_score() - option[1])[0]

@@ -1,5 +1,7 @@
 """Samples of the fitted ensemble within one domain, as lists of stems."""
 
+from copy import copy
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -10,7 +12,7 @@ from iris_rna.folding.energies import MIN_HAIRPIN, PAIR_TYPE
 from iris_rna.folding.pair_set import PairSet, pair_set_of
 from iris_rna.folding.partition import Partition
 from iris_rna.jit import compiled
-from iris_rna.maxent.arms import ReadGroups
+from iris_rna.maxent.arms import ReadGroups, Shapes
 from iris_rna.rna import Span
 from iris_rna.structure import PairProbabilities, Pairs
 
@@ -129,17 +131,9 @@ class Pool:
         self.holds = sparse.csr_array(
             (np.ones(len(stem)), (stem, self.pairs.rows_of(members))), (len(i), self.pairs.size)
         )
-        density = (self.holds @ self.densities(self.pairs).T).tocsr()
-        self.stems = Stems(
-            i,
-            j,
-            size,
-            self.holds @ (base_bonus[self.pairs.left] + base_bonus[self.pairs.right]),
-            self.holds @ groups.visibility(self.pairs),
-            density.indptr.astype(np.int32),
-            density.indices.astype(np.int32),
-            density.data,
-        )
+        bonus = self.holds @ (base_bonus[self.pairs.left] + base_bonus[self.pairs.right])
+        exposure = self.holds @ groups.visibility(self.pairs)
+        self.stems = Stems(i, j, size, bonus, exposure, *self._stem_densities())
         self.step = max(GRID_STEP, int(groups.reach) // 4)
         places = np.arange(span.start + self.step // 2, span.end, self.step)
         self.grid = pair_set_of(
@@ -148,6 +142,18 @@ class Pool:
         thinning = min(1, MOST_READS_PER_BASE * len(span) / max(groups.counts.sum(), 1))
         area = groups.visibility(self.grid).sum() * self.step**2
         self.reads = Reads(groups.counts * thinning, max(area, 1.0))
+
+    def _stem_densities(self) -> tuple[NDArray, NDArray, NDArray]:
+        density = (self.holds @ self.densities(self.pairs).T).tocsr()
+        return density.indptr.astype(np.int32), density.indices.astype(np.int32), density.data
+
+    def with_shapes(self, shapes: Shapes) -> "Pool":
+        """The same samples, with crosslinks placed differently along the arms."""
+        other = copy(self)
+        other.groups = replace(self.groups, shapes=shapes)
+        starts, groups, density = other._stem_densities()
+        other.stems = self.stems._replace(starts=starts, groups=groups, density=density)
+        return other
 
     def has_room(self, pairs: Pairs) -> NDArray[np.bool_]:
         return pairs[:, 1] < self._walls[np.searchsorted(self._walls, pairs[:, 0])]

@@ -11,7 +11,7 @@ from scipy.special import expit
 
 from iris_rna.folding.energies import Energies
 from iris_rna.maxent.decode import decode, smaller_side_as_knots
-from iris_rna.maxent.mixtures import Mixture, MixtureSearch
+from iris_rna.maxent.mixtures import Mixture, search_for
 from iris_rna.maxent.pool import Pool
 from iris_rna.maxent.proportions import estimate_proportions
 from iris_rna.maxent.search import LEAST_DISTANCE
@@ -21,6 +21,7 @@ from iris_rna.structure import PairProbabilities, Pairs, crosses, pair_keys
 
 FEWEST_CLUSTERED_READS = 20
 MOST_TRUST = 0.9
+MOST_CONTESTED = 0.35
 TRUST_SLOPE = 2.0
 TOLERATED_MISFIT = 0.1  # log-likelihood per read
 
@@ -29,6 +30,12 @@ Found = tuple[list[DomainState], PairProbabilities]
 
 def _certain(*structures: Pairs) -> PairProbabilities:
     return PairProbabilities.of_mixture(structures, [1.0] * len(structures))
+
+
+def _contested(knot: Pairs, probabilities: PairProbabilities) -> float:
+    """The share of a pseudoknot's bases that are expected to pair otherwise."""
+    elsewhere = np.isin(probabilities.pairs, knot).sum(axis=1) @ probabilities.values
+    return float(elsewhere - 2 * probabilities.at(knot).sum()) / knot.size
 
 
 def _pinned(
@@ -64,6 +71,7 @@ def _describe(
         sharp = _certain(searched)
         soft = fitted if count == 1 else pool.mean_of(nearest == k) if k in nearest else sharp
         blend = PairProbabilities.summed([sharp, soft], [trust, 1 - trust])
+        knots = [knot for knot in knots if _contested(knot, blend) <= MOST_CONTESTED]
         pinned = _pinned(blend, searched, knots)
         parts.append(PairProbabilities.summed([pinned, blend], [trust, 1 - trust]))
         nested, kept = smaller_side_as_knots(decode(pinned, knots), knots)
@@ -86,7 +94,7 @@ def find_states(
     random: np.random.Generator,
 ) -> Found:
     """`count` states, or as many as the reads support; largest first."""
-    selector = Selector(MixtureSearch(model, pool))
+    selector = Selector(search_for(model, pool))
     mixture = selector.best() if count is None else selector.with_states(count)
     found = _describe(selector, mixture, fitted, random)
     while count is None and not _distinct(found[0]):
