@@ -64,7 +64,7 @@ def scaling():
         inputs = {count: simulated_transcriptome(scratch, count) for count in (200, 2000)}
         for count, threads in ((200, 1), (200, 2), (2000, 2)):
             output = scratch / f"out-{count}-{threads}"
-            used = predict(inputs[count], output, "--threads", threads)
+            used = predict(inputs[count], output, "--threads", threads, "--no-report")
             folded = [
                 row.length for row in read_summary(output / "summary.tsv") if row.status == "ok"
             ]
@@ -89,7 +89,7 @@ def scaling():
         "MB, all processes",
     ]
     with tempfile.TemporaryDirectory() as scratch:
-        table("Simulated transcriptomes, reports included", header, rows(Path(scratch)))
+        table("Simulated transcriptomes, without reports", header, rows(Path(scratch)))
 
 
 if __name__ == "__main__":

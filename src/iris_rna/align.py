@@ -1,7 +1,6 @@
 """Mapping FASTQ to BAM with STAR, the only outside program that IRIS uses."""
 
 import math
-import os
 import shutil
 import subprocess
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,6 +17,7 @@ from iris_rna.io.fasta import FastaFile
 from iris_rna.io.fastq import fastq_chunks
 from iris_rna.io.htslib import quiet_htslib
 from iris_rna.io.text import FilePath, require_content
+from iris_rna.machine import usable_cores
 from iris_rna.progress import Progress, part_of, silent
 
 # The IRIS paper's: gaps cost the same whatever their motif, and need few bases on each side.
@@ -62,7 +62,13 @@ def align(
     target = Path(output)
     if target.exists() and not _is_ours(target):
         raise IrisError(f"{output} exists, and `iris align` did not write it. Choose another -o.")
-    star = [_find_star(), "--runThreadN", str(threads or _cores()), "--outFileNamePrefix", RUN_NAME]
+    star = [
+        _find_star(),
+        "--runThreadN",
+        str(threads or usable_cores()),
+        "--outFileNamePrefix",
+        RUN_NAME,
+    ]
     fasta = FastaFile(reference)
     # Beside the output, since a genome's index may not fit in the system's scratch folder.
     with (
@@ -88,10 +94,6 @@ def index_settings(lengths: Sequence[int]) -> list[str]:
     prefix_bases = max(1, min(14, int(math.log2(total) / 2 - 1)))
     bin_bits = min(18, math.ceil(math.log2(max(total / len(lengths), 256))))
     return ["--genomeSAindexNbases", str(prefix_bases), "--genomeChrBinNbits", str(bin_bits)]
-
-
-def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 
 def _find_star() -> str:

@@ -24,8 +24,8 @@ BACKGROUND = 1.5  # e: lets a cluster stay unexplained
 PRUNE_BELOW = 1e-6
 TOLERATED_LOSS = 2e-3  # the share of pair probability that may lie outside the pruned set
 MOST_ROUNDS = 3
-BOLDNESS = 6.0
 MOST_STEPS = 15
+BOLDNESS = 6.0  # how many times harder a wholly unexplained group pulls in `Fitted.bolder`
 
 
 @dataclass(frozen=True)
@@ -52,11 +52,8 @@ def _likely(ensemble: Partition) -> PairSet:
 
 class _Problem:
     def __init__(self, sequence: str, evidence: Evidence, base_bonus: NDArray) -> None:
-        self.model, self.evidence, self.base_bonus = (
-            boltzmann_weights(sequence),
-            evidence,
-            base_bonus,
-        )
+        self.model = boltzmann_weights(sequence)
+        self.evidence, self.base_bonus = evidence, base_bonus
         active = evidence.weights > 1e-4
         self.groups, self.weights = evidence.groups.subset(active), evidence.weights[active]
         self.mu = self.weights / (BACKGROUND + 1)

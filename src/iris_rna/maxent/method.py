@@ -13,7 +13,7 @@ from iris_rna.maxent.domains import find_domains
 from iris_rna.maxent.evidence import Evidence
 from iris_rna.maxent.fit import fit_ensemble
 from iris_rna.maxent.pool import FAIR, Pool
-from iris_rna.maxent.states import FEWEST_CLUSTERED_READS, find_states
+from iris_rna.maxent.states import FEWEST_CLUSTERED_READS, find_states, split_ensemble
 from iris_rna.progress import Progress, part_of, silent
 from iris_rna.rna import Span
 from iris_rna.settings import Settings
@@ -94,9 +94,11 @@ class MaxentSolver:
         informed = (
             not self.proximity and evidence.clustered[own_reads].sum() >= FEWEST_CLUSTERED_READS
         )
-        if pool.samples.nnz and (informed or (count or 1) > 1):
+        if pool.samples.nnz and informed:
             random = np.random.default_rng((self.seed, span.start))
             states, own = find_states(ensemble.model, pool, own, count, random)
+        elif pool.samples.nnz and count and count > 1:
+            states = split_ensemble(ensemble.model, pool, count)
         else:
             states = [DomainState(decode(own), interval=(1.0, 1.0))]
         stored = STORED_SAMPLES if len(self.spans) == 1 else STORED_SAMPLES_OF_MANY_DOMAINS
@@ -115,6 +117,11 @@ class MaxentSolver:
             yield (
                 "These reads show which regions are near each other, not which bases pair. "
                 "They guide the fold gently, and cannot reveal a second state."
+            )
+        if (count or 1) > 1 and any(s.interval is None for d in domains for s in d.states):
+            yield (
+                "Where reads cannot tell states apart, the proportions are shares of the folded "
+                "ensemble, and have no interval."
             )
         if few := [str(domain.span) for domain in domains if len(domain.states) < (count or 1)]:
             yield f"Bases {', '.join(few)} have fewer than {count} distinct structures."

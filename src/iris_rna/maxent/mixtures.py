@@ -21,7 +21,7 @@ SWEEPS = 3
 CONVERGED_STEPS = 40
 FREE_FIT_STEPS = 12
 
-KNOT_COST = 20.0  # kT, set against the helix's stacking and its reads
+KNOT_COST = 22.0  # kT, set against the helix's stacking and its reads
 
 
 @dataclass(frozen=True)

@@ -5,6 +5,8 @@ own. The efficiencies are log-normal, with a spread that is itself unknown; it i
 from how much helices of the same states disagree, and integrated out.
 """
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -18,6 +20,7 @@ SPREAD_PRIOR = np.array([0.15, 0.05, 0.2, 0.3, 0.2, 0.1])
 LOG_DEPTHS = np.linspace(-2.5, 0.8, 34)
 ATTRIBUTION_SD = 0.08  # neighbouring helices trade some of their reads
 WRONG_HELIX = 0.04
+PER_HELIX = 0.3  # the prior belief that a longer helix gives no more reads than a short one
 CONCENTRATION = 2.5  # of the Dirichlet prior
 DRAWS = 600
 INTERVAL = (0.05, 0.95)
@@ -68,20 +71,29 @@ def _prior_draws(states: int, random: np.random.Generator) -> tuple[NDArray, NDA
     return draws, (CONCENTRATION - 1) * np.log(draws).sum(axis=1)
 
 
+def _log_evidence_of(found: Attribution, draws: NDArray, per_pair: bool) -> Callable[..., NDArray]:
+    """As a function of the spread and the silent share. Rates are per pair, or per helix."""
+    crosslinkable = np.where(found.size <= SHORT_HELIX, 1 - SILENT_IF_SHORT, 1)
+    by_pair = draws @ found.exposure.T
+    shares = by_pair if per_pair else by_pair / found.size
+    # Helices that no read could show say nothing.
+    expected = by_pair.max(axis=0) / ((by_pair @ crosslinkable).mean() + 1e-9) * found.counts.sum()
+    telling = np.maximum(expected, found.counts) > 3
+    shares = np.ascontiguousarray((shares / ((shares @ crosslinkable)[:, None] + 1e-9))[:, telling])
+    return partial(_log_evidence, found.counts[telling], found.size[telling], shares)
+
+
 def estimate_proportions(found: Attribution, random: np.random.Generator) -> Proportions:
     draws, log_prior = _prior_draws(found.exposure.shape[1], random)
-    crosslinkable = np.where(found.size <= SHORT_HELIX, 1 - SILENT_IF_SHORT, 1)
-    shares = draws @ found.exposure.T
-    shares /= (shares @ crosslinkable)[:, None] + 1e-9
-    # Helices that no read could show say nothing.
-    telling = np.maximum(shares.max(axis=0) * found.counts.sum(), found.counts) > 3
-    helices = found.counts[telling], found.size[telling], np.ascontiguousarray(shares[:, telling])
-
-    def log_posterior(spread: float, silent: float) -> NDArray:
-        return log_prior + _log_evidence(*helices, spread, silent)
-
-    joint = np.log(SPREAD_PRIOR)[:, None] + [log_posterior(s, WRONG_HELIX) for s in SPREADS]
+    per_pair, per_helix = (_log_evidence_of(found, draws, each) for each in (True, False))
+    joint = np.array(
+        [
+            np.log(belief * chance) + log_prior + evidence(spread, WRONG_HELIX)
+            for evidence, belief in ((per_pair, 1 - PER_HELIX), (per_helix, PER_HELIX))
+            for spread, chance in zip(SPREADS, SPREAD_PRIOR, strict=True)
+        ]
+    )
     weights = np.exp(joint - joint.max()).sum(axis=0)
     bounds = np.quantile(draws, INTERVAL, axis=0, weights=weights, method="inverted_cdf").T
-    even, patchy = (np.logaddexp.reduce(log_posterior(*each)) for each in (EVEN, PATCHY))
+    even, patchy = (np.logaddexp.reduce(log_prior + per_pair(*each)) for each in (EVEN, PATCHY))
     return Proportions(weights @ draws / weights.sum(), bounds, float(even - patchy))

@@ -8,8 +8,7 @@ from iris_rna.maxent.mixtures import Mixture, MixtureSearch
 MOST_STATES = 4
 LEAST_GAIN = 8.0  # log-likelihood that one more state or pseudoknot must add
 LEAST_GAIN_PER_READ = 0.008
-GAIN_PER_MISFIT = 0.3
-STATE_COST = 2.0  # kT
+GAIN_PER_MISFIT = 0.25
 CHANCE_MISFIT = 0.25  # log-likelihood per base that a free model gains on noise alone
 
 
@@ -27,7 +26,8 @@ class Selector:
         """Where the model fits badly, a gain must be larger to mean anything."""
         needed = self.depth * (LEAST_GAIN_PER_READ + GAIN_PER_MISFIT * self.misfit(richer))
         gain = richer.reads.log_likelihood - simpler.reads.log_likelihood
-        return richer.score > -np.inf and gain > max(LEAST_GAIN, needed)
+        # The more states there are, the more ways one more has to fit noise.
+        return richer.score > -np.inf and gain > max(LEAST_GAIN, needed) * simpler.states
 
     def _knotted(self, mixture: Mixture) -> Mixture:
         knotted = with_knots(self.search, mixture)
@@ -35,7 +35,7 @@ class Selector:
 
     def _merit(self, mixture: Mixture) -> float:
         """The posterior, comparable between numbers of states."""
-        return mixture.score - mixture.states * (self.search.best_log_prior + STATE_COST)
+        return mixture.score - mixture.states * self.search.best_log_prior
 
     def with_states(self, count: int) -> Mixture:
         """`count` states, or as many distinct ones as there are."""

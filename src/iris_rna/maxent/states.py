@@ -7,11 +7,12 @@ For the rest it is the part of the fitted ensemble that lies nearest to that str
 from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 from scipy.special import expit
 
 from iris_rna.folding.energies import Energies
 from iris_rna.maxent.decode import decode, smaller_side_as_knots
-from iris_rna.maxent.mixtures import Mixture, search_for
+from iris_rna.maxent.mixtures import Mixture, MixtureSearch, search_for
 from iris_rna.maxent.pool import Pool
 from iris_rna.maxent.proportions import estimate_proportions
 from iris_rna.maxent.search import LEAST_DISTANCE
@@ -51,6 +52,10 @@ def _pinned(
     return PairProbabilities.summed([rest, pins], [1, MOST_TRUST])
 
 
+def _nearest_state(pool: Pool, mixture: Mixture) -> NDArray[np.intp]:
+    return np.argmin([pool.distances(mixture.stems_of(k)) for k in range(mixture.states)], axis=0)
+
+
 def _describe(
     selector: Selector, mixture: Mixture, fitted: PairProbabilities, random: np.random.Generator
 ) -> Found:
@@ -63,7 +68,7 @@ def _describe(
         / (depth + FEWEST_CLUSTERED_READS)
     )
     trust *= np.exp(-((selector.misfit(mixture) / TOLERATED_MISFIT) ** 2))
-    nearest = np.argmin([pool.distances(mixture.stems_of(k)) for k in range(count)], axis=0)
+    nearest = _nearest_state(pool, mixture)
     states, parts = [], []
     for k in range(count):
         searched = pool.pairs_of(mixture.stems_of(k))
@@ -101,3 +106,15 @@ def find_states(
         mixture = selector.with_states(mixture.states - 1)
         found = _describe(selector, mixture, fitted, random)
     return found
+
+
+def split_ensemble(model: Energies, pool: Pool, count: int) -> list[DomainState]:
+    """`count` states where reads cannot weigh them: each has the samples nearest to it."""
+    mixture = Selector(MixtureSearch(model, pool)).with_states(count)
+    samples = np.bincount(_nearest_state(pool, mixture), minlength=mixture.states) + 1
+    return [
+        DomainState(
+            pool.pairs_of(mixture.stems_of(k)), proportion=float(samples[k] / samples.sum())
+        )
+        for k in np.argsort(-samples, kind="stable")
+    ]

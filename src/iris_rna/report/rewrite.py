@@ -1,9 +1,12 @@
 """Pages, exports and figure files, made again from stored results."""
 
 from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Future
 from pathlib import Path
 from typing import Any
 
+from iris_rna.batch.schedule import as_they_finish
+from iris_rna.batch.workers import SeparateProcesses, ThisProcess
 from iris_rna.ensemble import Ensemble
 from iris_rna.errors import FormatError, IrisError
 from iris_rna.io.atomic import write_atomically
@@ -11,6 +14,7 @@ from iris_rna.io.output_folder import OutputFolder
 from iris_rna.io.result_folder import ENSEMBLE, ResultFolder
 from iris_rna.io.summary_table import read_summary
 from iris_rna.io.text import FilePath
+from iris_rna.machine import usable_cores
 from iris_rna.progress import Progress, silent
 from iris_rna.report import FIGURE_FORMATS, REPORT, index_page, result_files
 from iris_rna.report.figures import KINDS
@@ -19,6 +23,8 @@ from iris_rna.report.view import View
 from iris_rna.rna import Rna
 from iris_rna.settings import one_of
 from iris_rna.summary import OK, SummaryRow
+
+RNAS_PER_WORKER = 2  # with fewer, a process takes longer to start than it saves
 
 
 def _figure_files(
@@ -73,6 +79,7 @@ def write_reports(
     formats: Sequence[str] = (),
     domain: int | None = None,
     alignment: FilePath | None = None,
+    threads: int | None = None,
     progress: Progress = silent,
 ) -> list[Path]:
     """Write the pages and exports of a run's folder, or of one RNA's, and list the files.
@@ -94,16 +101,25 @@ def write_reports(
     if is_run := folders != [path]:
         output.refuse_foreign()
     rows, written, failures = [], [], []
-    with output.locked():
-        for done, each in enumerate(folders):
-            progress("Drawing", done / len(folders))
+    workers = min(threads or usable_cores(), len(folders) // RNAS_PER_WORKER)
+    with output.locked(), SeparateProcesses(workers) if workers > 1 else ThisProcess() as executor:
+        progress("Drawing", 0)
+
+        def submit(each: Path) -> Future:
+            return executor.submit(_rewrite, each, formats, domain, alignment)
+
+        for each, future in as_they_finish(folders, submit, max(workers, 1), lambda _: 0, 0):
             try:
-                row, files = _rewrite(each, formats, domain, alignment)
+                row, files = future.result()
             except IrisError as error:  # one bad result must not cost the others their pages
                 failures.append(error)
+            except BrokenExecutor:
+                failures.append(FormatError(each, "its worker was killed. Try again."))
             else:
                 rows.append(row)
                 written += files
+            progress("Drawing", (len(rows) + len(failures)) / len(folders))
+        rows.sort(key=lambda row: row.folder)
         if is_run and output.summary.exists():
             rows = _with_the_others(rows, output.summary)
         if is_run and len(rows) > 1:
