@@ -17,10 +17,10 @@ TILE = 300
 
 
 def simulated_transcriptome(folder, count):
-    """Lengths and depths are log-normal, with medians of 1,500 nt and 20 usable reads."""
+    """Lengths and depths are log-normal, with medians of 1,500 nt and 10 usable reads."""
     random, reads = np.random.default_rng(count), []
     lengths = random.lognormal(np.log(1500), 0.7, count).clip(150, 15_000).astype(int)
-    depths = random.lognormal(np.log(20), 1.8, count).clip(1, 200_000).astype(int)
+    depths = random.lognormal(np.log(10), 1.8, count).clip(1, 200_000).astype(int)
     for seed, (length, depth) in enumerate(zip(lengths, depths, strict=True)):
         rna = random_rna(length, seed)
         tiles = [

@@ -41,7 +41,7 @@ def test_the_command_writes_the_same_reads_as_bam_and_bedpe(run_iris, example_in
         found.append(library.duplexes(library.names[0]).merged().arms.tolist())
     assert found[0] == found[1] == found[2] == found[3]
     assert library.fates.used == 300
-    assert len(read_structures(tmp_path / "reads.truth.dbn")) == 2
+    assert len(read_structures(tmp_path / "reads.bam.truth.dbn")) == 2
 
 
 def test_the_command_keeps_a_file_that_is_not_ours(run_iris, example_inputs, tmp_path):

@@ -3,6 +3,9 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import asdict
 from os import PathLike
+from pathlib import Path
+
+from numpy.typing import NDArray
 
 from iris_rna.duplexes import Duplexes, ReadFates
 from iris_rna.errors import IrisError
@@ -23,6 +26,12 @@ def default_rules(method: str) -> ReadRules:
     return ReadRules.paper() if method == "paper" else ReadRules()
 
 
+def _resolved(files: Files) -> set[Path]:
+    return {
+        Path(file).resolve() for file in ([files] if isinstance(files, str | PathLike) else files)
+    }
+
+
 class _NoReads:
     """Stands in for a `Library` where there is only a reference."""
 
@@ -39,6 +48,9 @@ class _NoReads:
 
     def length(self, name: str) -> int:
         return int(self._known.transcripts.lengths[self._known.numbers[name]])
+
+    def has_in_reference(self, name: str) -> bool:
+        return name in self._known.contigs
 
     def used(self, name: str) -> int:
         return 0
@@ -81,21 +93,35 @@ class Inputs:
             )
 
         self.has_reads = isinstance(reads, str | PathLike) or len(reads) > 0
+        if control is not None and (both := _resolved(reads) & _resolved(control)):
+            raise IrisError(f"{both.pop()} is given as reads and as their control.")
         self.library = read(reads) if self.has_reads else _NoReads(reference, annotation, rnas)
         self.control = None if control is None else read(control)
         # An RNA that the user singled out is run at any depth.
         self.singled_out = bool(rnas) or len(self.library.names) == 1
+        self.rnas_to_run = 1
         if self.has_reads and not self.library.fates.used:
             raise IrisError(explain_no_reads(self.library.fates))
+
+    def _reactivity(self, file: ReactivityFile, rna: Rna, notes: list[str]) -> NDArray | None:
+        if not file.names and self.rnas_to_run > 1:
+            raise IrisError(f"{file.path} does not name its RNA. Choose that one with --rna.")
+        if self.rnas_to_run > 1 or not self.singled_out:
+            if (values := file.for_rna(rna)) is None:
+                notes.append("The reactivity file has no values for this RNA.")
+            return values
+        if other := file.stand_in_for(rna):
+            if self.library.has_in_reference(other):
+                raise IrisError(f"{file.path} has values for {other}, and none for {rna.name}.")
+            notes.append(f"Took the reactivities of {other}, the only RNA in their file.")
+        return file.require(rna)
 
     def job(self, name: str) -> Job:
         library, notes = self.library, list(self.library.notes)
         folded_span(name, library.length(name), self.settings)
         rna, reactivity = library.rna(name), None
         if self.reactivities is not None:
-            lookup = self.reactivities.require if self.singled_out else self.reactivities.for_rna
-            if (reactivity := lookup(rna)) is None:
-                notes.append("The reactivity file has no values for this RNA.")
+            reactivity = self._reactivity(self.reactivities, rna, notes)
         control = None if self.control is None else self.control.duplexes(name)
         if control is not None and not len(control):
             notes.append("The control has no usable read on this RNA, so nothing was discounted.")

@@ -57,6 +57,8 @@ class Job:
             raise IrisError(
                 f"{name} has {length:,} bases but {self.reactivity.size:,} reactivities."
             )
+        if self.reactivity is not None and np.isnan(self.reactivity).all():
+            raise IrisError(f"The reactivities of {name} are all missing. Leave them out.")
 
     @property
     def span(self) -> Span:

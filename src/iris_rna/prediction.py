@@ -66,6 +66,8 @@ def _job(
     reactivity: Any = None,
     **reading: Any,
 ) -> Job:
+    if not isinstance(rna, str | None):
+        raise IrisError("rna= takes one name. For several RNAs, use predict_all.")
     settings.refuse_unused(control, reactivity)
     inputs = Inputs(
         _as_reference(reference),

@@ -1,5 +1,6 @@
 """The choices that shape a prediction."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from numbers import Integral
 
@@ -56,6 +57,11 @@ class Settings:
         for name, choices in (("method", METHODS), ("probe", PROBES), ("protocol", PROTOCOLS)):
             if (given := getattr(self, name)) is not None:
                 object.__setattr__(self, name, one_of(choices, given, f"--{name}"))
+        for name in ("stem_lengths", "region"):
+            if (given := getattr(self, name)) is not None:
+                if isinstance(given, str) or not isinstance(given, Iterable):
+                    raise IrisError(f"{name} takes a tuple of whole numbers, not {given!r}.")
+                object.__setattr__(self, name, tuple(given))
         _require_whole(self.seed, "--seed", 0, 2**63 - 1)
         if self.k is not None:
             _require_whole(self.k, "-K", 1, MOST_STRUCTURES)
@@ -65,7 +71,9 @@ class Settings:
             raise IrisError(f"-F must be at least 0 and below 1, not {self.fraction}.")
         for length in self.stem_lengths or ():
             _require_whole(length, "Each of --krange", *STEM_LENGTHS)
-        if self.region is not None and not 1 <= self.region[0] <= self.region[1]:
+        if self.region is not None and not (
+            len(self.region) == 2 and 1 <= self.region[0] <= self.region[1]
+        ):
             raise IrisError("--region needs START-END, with 1 <= START <= END.")
         for_paper = (self.clusters, self.fraction, self.stem_lengths)
         if self.method != "paper" and any(value is not None for value in for_paper):

@@ -50,11 +50,13 @@ class Experiment:
     def __post_init__(self) -> None:
         if not 0 < self.reads <= MOST_READS:
             raise IrisError(f"The depth must lie between 1 and {MOST_READS:,} reads.")
-        if not (0 <= self.background <= 1 and self.arm_length >= 10 and self.efficiency_sd >= 0):
-            raise IrisError(
-                "The background must lie in 0-1, the arm length be at least 10, and the "
-                "efficiency's spread not be negative."
-            )
+        for holds, rule in (
+            (0 <= self.background <= 1, "--background must lie between 0 and 1."),
+            (10 <= self.arm_length <= 1000, "--arm-length must lie between 10 and 1,000."),
+            (0 <= self.efficiency_sd <= 10, "--efficiency-sd must lie between 0 and 10."),
+        ):
+            if not holds:
+                raise IrisError(rule)
 
 
 def _reads_around(

@@ -109,3 +109,31 @@ def test_a_file_that_is_not_ours_is_kept(predict, tmp_path, name):
     status, _, error = predict()
     assert (status, path.read_text()) == (1, "mine")
     assert "IRIS did not write it" in error
+
+
+def test_reactivities_never_reach_the_wrong_rna(predict, example_inputs, tmp_path):
+    (tmp_path / "two.fa").write_text(f">{U2.name}\n{U2.sequence}\n>twin\n{U2.sequence}\n")
+    (tmp_path / "twin.bedpe").write_text("twin\t10\t35\ttwin\t90\t115\n")
+    (tmp_path / "twin.out").write_text("twin\t187\t*" + "\t0.5" * 187 + "\n")
+    (tmp_path / "any.shape").write_text("".join(f"{base}\t0.5\n" for base in range(1, 188)))
+    for options, message in [
+        (("--rna", U2.name, "--reactivity", tmp_path / "twin.out"), "has values for twin"),
+        (
+            (
+                "-r",
+                tmp_path / "twin.bedpe",
+                "--min-reads",
+                1,
+                "--reactivity",
+                tmp_path / "any.shape",
+            ),
+            "--rna",
+        ),
+        (("--control", example_inputs[1]), "as reads and as their control"),
+    ]:
+        status, _, error = predict(*options, reference=tmp_path / "two.fa")
+        assert status == 1
+        assert message in error
+    status, out, _ = predict("--reactivity", tmp_path / "twin.out")
+    assert status == 0
+    assert "Took the reactivities of twin" in out

@@ -65,3 +65,10 @@ def test_files_that_do_not_fit(tmp_path, option, content, message):
     (tmp_path / "file").write_text(content)
     with pytest.raises(iris.IrisError, match=message):
         iris.evaluate(iris.predict(U2), **{option: tmp_path / "file"})
+
+
+def test_known_pairs_outside_a_region():
+    ensemble = iris.predict(U2, region=(110, 187))
+    assert "not counted" in iris.evaluate(ensemble, structure=CONFORMATIONS[0]).notes[0]
+    with pytest.raises(iris.IrisError, match="no pair within bases 110-187"):
+        iris.evaluate(ensemble, structure=[(2, 32)])

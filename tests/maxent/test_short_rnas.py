@@ -10,7 +10,7 @@ from iris_rna.simulation import reads_from_sites
 from iris_rna.structure import PairProbabilities, pair_keys, pairs_from_dot_bracket, stem_pairs
 
 TRUE = [pairs_from_dot_bracket(each) for each in CONFORMATIONS]
-ONLY_IN_B = stem_pairs(20, 105, 6)
+ONLY_IN_B = stem_pairs(99, 177, 9)
 
 
 def reads(proportions=(0.7, 0.3), seed=0, **experiment):
@@ -33,8 +33,8 @@ def test_without_reads_it_is_viennas_boltzmann_ensemble():
 def test_two_states_and_their_proportions(share, depth):
     ensemble = iris.predict(U2, reads((share, 1 - share), reads=depth, efficiency_sd=0))
     a, b = sorted(ensemble.structures, key=lambda state: -pair_f1(state.pairs, TRUE[0]))
-    assert min(pair_f1(a.pairs, TRUE[0]), pair_f1(b.pairs, TRUE[1])) > 0.8
-    assert a.proportion == pytest.approx(share, abs=0.15)
+    assert min(pair_f1(a.pairs, TRUE[0]), pair_f1(b.pairs, TRUE[1])) > 0.85
+    assert a.proportion == pytest.approx(share, abs=0.12)
     assert a.interval[0] < share < a.interval[1]
     own = b.pairs[~np.isin(pair_keys(b.pairs), pair_keys(a.pairs))]
     assert ensemble.pair_probabilities.at(own).mean() == pytest.approx(b.proportion, abs=0.12)
@@ -82,7 +82,7 @@ def test_a_helix_that_rests_on_one_file_shows():
     ensemble = iris.predict(U2, pooled)
     assert ensemble.switches
     helix = next(h for h in ensemble.helices if (h.pairs == ONLY_IN_B[1]).all(axis=1).any())
-    assert helix.reads_by_file[1] > 3 * helix.reads_by_file[0]
+    assert helix.reads_by_file[1] > 10 * helix.reads_by_file[0]
 
 
 def test_a_cluster_on_no_helix_is_listed_as_unexplained():

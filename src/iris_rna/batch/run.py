@@ -72,6 +72,7 @@ class _Batch:
         self.notes = list(library.notes)
         self.retired = False
         least = 0 if not inputs.has_reads else 1 if inputs.singled_out else min_reads
+        inputs.rnas_to_run = sum(row.reads >= least for row in self.rows.values())
         for name, row in self.rows.items():
             if row.reads >= least:
                 self._plan(name)
@@ -116,7 +117,9 @@ class _Batch:
             self.retired = True
             current = {self.folders[name]: value for name, value in self.fingerprints.items()}
             if archive := self.output.retire_all_but(current):
-                self.notes.append(f"Moved results of other inputs or settings into {archive}.")
+                self.notes.append(
+                    f"Moved an earlier run's results into {archive}. Another -o keeps runs apart."
+                )
 
     def store(self, name: str, future: Future) -> None:
         try:

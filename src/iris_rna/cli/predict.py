@@ -129,7 +129,6 @@ def show(run: "Run") -> int:
 
 
 def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
-    args.stem_lengths = args.stem_lengths and tuple(args.stem_lengths)
     try:
         settings = Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
         settings.refuse_unused(args.control, args.reactivity)

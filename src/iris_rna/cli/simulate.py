@@ -1,6 +1,7 @@
 """`iris simulate`: reads from a known ensemble."""
 
 import argparse
+from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -22,7 +23,7 @@ def add_parser(commands: Any) -> None:
         type=Path,
         required=True,
         metavar="OUT.bam|OUT.bedpe",
-        help="the true structures go to OUT.truth.dbn",
+        help="the true structures go to this name + .truth.dbn",
     )
     add("--rna", metavar="NAME", help="which RNA, if the FASTA has several")
     source = parser.add_mutually_exclusive_group().add_argument
@@ -45,7 +46,7 @@ def add_parser(commands: Any) -> None:
         help="sd of the helices' log efficiency (0.7)",
     )
     add("--seed", type=whole_number_from(0), default=0, metavar="N")
-    parser.set_defaults(run=run)
+    parser.set_defaults(run=lambda args: run(args, parser.error))
 
 
 def _chosen_rna(args: argparse.Namespace) -> "Rna":
@@ -58,16 +59,19 @@ def _chosen_rna(args: argparse.Namespace) -> "Rna":
     return rnas[args.rna or next(iter(rnas))]
 
 
-def run(args: argparse.Namespace) -> int:
+def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
     from iris_rna.io.simulated import read_true_ensemble, write_simulation
     from iris_rna.simulation import Experiment, random_structures, simulate
 
-    experiment = Experiment(
-        reads=args.depth,
-        background=args.background,
-        arm_length=args.arm_length,
-        efficiency_sd=args.efficiency_sd,
-    )
+    try:
+        experiment = Experiment(
+            reads=args.depth,
+            background=args.background,
+            arm_length=args.arm_length,
+            efficiency_sd=args.efficiency_sd,
+        )
+    except IrisError as error:
+        usage_error(str(error))
     rna = _chosen_rna(args)
     if args.structures:
         structures, proportions = read_true_ensemble(args.structures, rna)

@@ -20,11 +20,11 @@ from iris_rna.folding.constrained import LONGEST_OPTIMUM, minimum_energy_pairs
 from iris_rna.folding.partition import LOCAL_SPAN, boltzmann_probabilities
 from iris_rna.io.conservation_files import read_matrix
 from iris_rna.io.reactivity import read_reactivity
-from iris_rna.io.structures import read_structure
+from iris_rna.io.structures import read_structure, read_structures
 from iris_rna.io.text import FilePath
 from iris_rna.rna import Rna, Span
 from iris_rna.scores import agreement, likely_pairs
-from iris_rna.structure import PairProbabilities, as_pairs, within
+from iris_rna.structure import PairProbabilities, Pairs, as_pairs, pairs_from_dot_bracket, within
 
 KL_FLOOR = 0.001  # the KL grows without bound with the number of tiny probabilities
 TITLES = {
@@ -80,6 +80,51 @@ def _loaded(given: Any, read: Any, rna: Rna, dimensions: int) -> Any:
     return values
 
 
+def _information(rna: Rna, alignment: FilePath | None, matrix: Any, notes: list[str]) -> Any:
+    given = _loaded(matrix, read_matrix, rna, 2)
+    computed = _loaded(alignment, mutual_information_from, rna, 2)
+    if given is not None and computed is not None:
+        upper = np.triu_indices(len(rna), 1)
+        r = np.corrcoef(computed[upper], given[upper])[0, 1]
+        notes.append(f"The KL uses the given matrix; the alignment's has r = {r:.4f} with it.")
+    return computed if given is None else given
+
+
+def _refitted(structures: FilePath, reactivity: Any, notes: list[str]) -> BetaFits:
+    if not isinstance(reactivity, str | PathLike):
+        raise IrisError("Refitting the Beta distributions needs a --reactivity file.")
+    fits = fit_to_structures(structures, reactivity)
+    paired, unpaired = (f"({a:.5f}, {b:.5f})" for a, b in fits)
+    notes.append(f"Refitted Betas: paired {paired}, unpaired {unpaired}.")
+    return fits
+
+
+def _known_pairs(structure: Any, rna: Rna, span: Span, notes: list[str]) -> Pairs:
+    if not isinstance(structure, str | PathLike):
+        known = as_pairs(structure)
+    elif (
+        isinstance(structure, str)
+        and len(structure) == len(rna)
+        and set(structure) <= set(".()[]{}<>")
+    ):
+        known = pairs_from_dot_bracket(structure)
+    else:
+        known = read_structure(structure, rna)
+        if (count := sum(each.sequence == rna.sequence for each in read_structures(structure))) > 1:
+            notes.append(
+                f"The file has {count} structures of this sequence; one, the first, is used."
+            )
+    inside = known[within(known, span)]
+    if not len(inside):
+        raise IrisError(
+            f"The known structure has no pair within bases {span} of {rna.name}. Its positions "
+            "must count from the start of the whole RNA."
+        )
+    if outside := len(known) - len(inside):
+        notes.append(f"{outside:,} known pairs leave bases {span}, and are not counted.")
+    return inside
+
+
 def evaluate(
     ensemble: Ensemble | FilePath,
     *,
@@ -89,67 +134,38 @@ def evaluate(
     structure: FilePath | ArrayLike | None = None,
     betas: BetaFits | FilePath = PAPER_FITS,
 ) -> Evaluation:
-    """Score against whatever is given.
+    """Score against whatever is given. It describes the whole RNA, also for a region's result.
 
-    `structure` is a file or (n, 2) pairs from 0; pairs of probability above 0.5 are compared
-    with it. `betas` may be a file of known structures, to refit with the `reactivity` file.
+    `structure` is a file, a dot-bracket or (n, 2) pairs from 0; pairs of probability above 0.5
+    are compared with it. `betas` may be a file of known structures, to refit with `reactivity`.
     """
     if all(each is None for each in (reactivity, alignment, mutual_information, structure)):
         raise IrisError("Give --reactivity, --alignment, --mutual-information or --structure.")
     result = ensemble if isinstance(ensemble, Ensemble) else Ensemble.load(ensemble)
     rna = Rna(result.rna, result.sequence, result.locus)
-    span, notes = result.region or Span(0, len(rna)), []
-
-    information = _loaded(mutual_information, read_matrix, rna, 2)
-    if alignment is not None:
-        computed = mutual_information_from(alignment, rna)
-        if information is None:
-            information = computed
-        else:
-            upper = np.triu_indices(len(rna), 1)
-            r = np.corrcoef(computed[upper], information[upper])[0, 1]
-            notes.append(f"The KL uses the given matrix; the alignment's has r = {r:.4f} with it.")
-    scores = _loaded(reactivity, read_reactivity, rna, 1)
-    if not isinstance(betas, BetaFits):
-        if not isinstance(reactivity, str | PathLike):
-            raise IrisError("Refitting the Beta distributions needs a --reactivity file.")
-        betas = fit_to_structures(betas, reactivity)
-        notes.append(
-            "Refitted Betas: paired ({:.5f}, {:.5f}), unpaired ({:.5f}, {:.5f}).".format(
-                *betas.paired, *betas.unpaired
-            )
-        )
-    if scores is not None:
+    span = result.region or Span(0, len(rna))
+    notes: list[str] = []
+    information = _information(rna, alignment, mutual_information, notes)
+    fits = betas if isinstance(betas, BetaFits) else _refitted(betas, reactivity, notes)
+    known = None if structure is None else _known_pairs(structure, rna, span, notes)
+    if (scores := _loaded(reactivity, read_reactivity, rna, 1)) is not None:
         scores[: span.start] = scores[span.end :] = np.nan
         if outside := np.count_nonzero((scores < 0) | (scores > 1)):
             notes.append(f"{outside:,} reactivities lie outside icSHAPE's 0-1 and were clipped.")
         if result.reactivity is not None:
-            notes.append(
-                "Reactivities guided this ensemble; the same ones are no independent test."
-            )
-    known = None
-    if structure is not None:
-        known = (
-            read_structure(structure, rna)
-            if isinstance(structure, str | PathLike)
-            else as_pairs(structure)
-        )
-        known = known[within(known, span)]
+            notes.append("Reactivities guided this ensemble; the same ones are no test of it.")
     if information is not None or scores is not None:
         notes.append("The KL and the log-likelihood reward hedging: compare with Boltzmann too.")
     if len(span) > LONGEST_OPTIMUM:
         notes.append(f"Above {LONGEST_OPTIMUM:,} nt, the MFE is folded domain by domain.")
 
-    table: dict[str, dict[str, float]] = {}
-    for name, predicted in {
-        "IRIS": result.pair_probabilities,
-        **read_free_predictions(result, span),
-    }.items():
-        table[name] = {}
+    predictions = {"IRIS": result.pair_probabilities, **read_free_predictions(result, span)}
+    table: dict[str, dict[str, float]] = {name: {} for name in predictions}
+    for name, predicted in predictions.items():
         if information is not None:
             table[name]["conservation_kl"] = conservation_kl(predicted, information)
         if scores is not None:
-            table[name]["icshape_log_likelihood"] = icshape_log_likelihood(predicted, scores, betas)
+            table[name]["icshape_log_likelihood"] = icshape_log_likelihood(predicted, scores, fits)
         if known is not None:
             table[name] |= agreement(likely_pairs(predicted), known)._asdict()
     return Evaluation(table, tuple(notes))

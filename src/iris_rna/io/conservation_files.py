@@ -43,4 +43,6 @@ def read_matrix(path: FilePath, rna: Rna) -> NDArray[np.float64]:
     if len(rows) != len(rna):
         raise FormatError(path, f"{len(rows):,} rows, but {rna.name} has {len(rna):,} bases.")
     matrix = np.nan_to_num(np.array(rows))
+    if not matrix.any():
+        raise FormatError(path, "every value is 0.")
     return np.maximum(matrix, matrix.T)

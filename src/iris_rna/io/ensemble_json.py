@@ -70,6 +70,8 @@ def write_ensemble(ensemble: Ensemble, path: str | PathLike[str]) -> None:
 
 
 def read_ensemble(path: str | PathLike[str]) -> Ensemble:
+    if Path(path).is_dir():
+        raise FormatError(path, "is a folder. Give the ensemble.json of one RNA in it.")
     content = Path(path).read_bytes()
     try:
         if (found := msgspec.json.decode(content, type=_Stamp).format) != FORMAT:

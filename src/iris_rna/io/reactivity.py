@@ -54,6 +54,15 @@ class ReactivityFile:
             raise FormatError(path, "holds no reactivities.")
         self._alike = by_plain_name(self._lengths)
 
+    @property
+    def names(self) -> list[str]:
+        """Of the file's RNAs; none for a format that has only positions."""
+        return list(self._lengths)
+
+    def stand_in_for(self, rna: Rna) -> str | None:
+        """The name of the record that `require` takes although it is not the RNA's."""
+        return self.names[0] if len(self.names) == 1 and self.for_rna(rna) is None else None
+
     def for_rna(self, rna: Rna) -> Values | None:
         """None if the file names its RNAs, and not this one. A misfit is an error."""
         if self._by_position:

@@ -58,11 +58,11 @@ def write_simulation(
     *,
     with_reference: bool = False,
 ) -> tuple[Path, Path]:
-    """Write NAME.bam or NAME.bedpe, NAME.truth.dbn and, if asked, NAME.fa; name the last two."""
+    """Write the reads, their .truth.dbn and, if asked, a FASTA; name the last two."""
     plain = path.with_name(path.name.removesuffix(".gz"))
     if path.suffix != ".bam" and plain.suffix != ".bedpe":
         raise IrisError(f"{path} must end in .bam, .bedpe or .bedpe.gz.")
-    reference, truth = plain.with_suffix(".fa"), plain.with_suffix(".truth.dbn")
+    reference, truth = plain.with_suffix(".fa"), path.with_name(f"{path.name}.truth.dbn")
     for file in (path, truth, *([reference] if with_reference else [])):
         # BEDPE has no room for a mark: it is ours if its truth file is beside it.
         own_table = (

@@ -164,13 +164,15 @@ class ReadGroups:
 
     def visibility(self, pairs: PairSet) -> NDArray[np.float64]:
         """The share of each pair's reads that keep a usable gap and usable arms."""
-        bases, shape = np.arange(self.length), VISIBILITY_SHAPE
-        rate = shape / self.reach
-        by_span = gammainc(2 * shape, rate * np.maximum(bases - self.shortest_gap - 0.5, 0))
-        # Near an end, the arm's other side must make up its least length alone.
-        reaches = np.arange(int(4 * self.reach))
+        bases, reaches = np.arange(self.length), np.arange(int(4 * self.reach))
+        shape, rate = VISIBILITY_SHAPE, VISIBILITY_SHAPE / (self.reach + 0.5)
         chance = np.diff(gammainc(shape, rate * np.maximum(np.r_[reaches, np.inf] - 0.5, 0)))
-        needed = np.maximum(self.shortest_arm - 1.5 - np.minimum.outer(reaches, reaches), 0)
-        long_enough = (1 - gammainc(shape, rate * needed)) @ chance
-        by_end = (long_enough / long_enough[-1])[np.minimum(bases, len(reaches) - 1)]
+        # Given one side's reach, the other must make up the rest of a usable arm.
+        usable = 1 - gammainc(shape, rate * np.maximum(self.shortest_arm - 1.5 - reaches, 0))
+        inward = chance * usable / (chance @ usable)
+        both_inward = np.r_[0, np.cumsum(np.convolve(inward, inward))]
+        by_span = both_inward[(bases - int(self.shortest_gap)).clip(0, len(both_inward) - 1)]
+        # An end of the RNA cuts the outward reach short.
+        near_end = usable[np.minimum.outer(reaches, reaches)] @ chance
+        by_end = (near_end / near_end[-1])[np.minimum(bases, len(reaches) - 1)]
         return by_span[pairs.right - pairs.left] * by_end[pairs.left] * by_end[::-1][pairs.right]

@@ -13,8 +13,8 @@ from iris_rna.structure import Pairs
 CELL = 8
 LEAST_BONUS = 0.2  # kT per pair
 MOST_CELLS_PER_BASE = 1.0
-FORMED = 0.02
-NEIGHBOURHOOD = 10  # cells
+FORMED = 0.01
+NEIGHBOURHOOD = 13  # cells
 
 
 @compiled

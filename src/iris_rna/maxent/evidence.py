@@ -60,14 +60,13 @@ class Evidence:
         # On a very short RNA the reads crowd into one place whatever its structure, and
         # then nothing stands out on the wider scale.
         contrast = np.average(standing_out / around, weights=groups.counts)
-        belief = min(1, contrast / FULL_CONTRAST)
-        strength = belief * (PROXIMITY_WEIGHT if proximity else 1.0)
+        strength = min(1, contrast / FULL_CONTRAST) * (PROXIMITY_WEIGHT if proximity else 1.0)
         weights = np.log1p(credit * around * rarity / depth) * groups.counts / around
         weights *= strength * CLUSTER_WEIGHT
         arms = np.bincount(groups.centres.astype(int).ravel(), clustered.repeat(2), groups.length)
         coverage = np.maximum(uniform_filter1d(arms, COVERAGE_WINDOW), 0)
         attention = strength * min(1, 2 * signal) * coverage / (coverage + HALF_COVERAGE)
-        return cls(groups, weights, belief * clustered, attention)
+        return cls(groups, weights, clustered, attention)
 
     def silence(self, pairs: PairSet) -> NDArray[np.float64]:
         """What each pair costs for the reads that it should give. Reads pay it back."""

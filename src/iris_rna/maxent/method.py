@@ -105,11 +105,12 @@ class MaxentSolver:
         return DomainSolution(span, states, _stored_samples(pool, stored)), own
 
     def _notes(self, domains: list[DomainSolution], count: int | None) -> Iterator[str]:
-        if not self.evidence.weights.any():
+        evidence = self.evidence
+        if not evidence.weights.any() and evidence.clustered.sum() < FEWEST_CLUSTERED_READS:
             cause = (
                 "The reads cluster no more than by chance"
                 if self.has_reads
-                else "There are no reads"
+                else "No usable read lies here"
             )
             guided = ", guided by the reactivities" if self.base_bonus.any() else ""
             yield f"{cause}, so this is the Boltzmann ensemble{guided}: predicted, not measured."

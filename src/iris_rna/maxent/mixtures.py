@@ -40,23 +40,23 @@ class Mixture:
 
 
 class MixtureSearch:
-    def __init__(self, model: Energies, pool: Pool) -> None:
+    def __init__(self, model: Energies, pool: Pool, cost: float = 0.0) -> None:
+        self.cost = cost  # of its assumptions, in kT
         self.pool, self.depth = pool, float(pool.reads.counts.sum())
         self.posterior = search.Posterior(
             model, pool.stems, pool.reads, pool.span.start, len(pool.span), READ_WEIGHT, KNOT_COST
         )
         self._ends, self._donors = pool.samples.indptr.astype(int), pool.samples.indices.astype(int)
         self._next_donor = 0
+        self._first_samples = list(self._starts(np.empty((0, 3), np.int64), 0))
 
     @cached_property
     def best_log_prior(self) -> float:
         """What a state can score on energy alone, against which each state's own is set."""
-        nothing = np.empty((0, 3), np.int64)
-        return max(search.log_prior(self.posterior, each, 1) for each in self._starts(nothing, 0))
+        return max(search.log_prior(self.posterior, each, 1) for each in self._first_samples)
 
     def best_sample_score(self) -> float:
-        nothing = np.empty((0, 3), np.int64)
-        return max(search.log_posterior(self.posterior, s, 1) for s in self._starts(nothing, 0))
+        return max(search.log_posterior(self.posterior, each, 1) for each in self._first_samples)
 
     def _starts(self, rows: NDArray, state: int) -> Iterator[NDArray]:
         """`rows` with each of some samples as a new state."""
@@ -108,8 +108,9 @@ class MixtureSearch:
         )
 
 
-def search_for(model: Energies, pool: Pool) -> MixtureSearch:
-    """A search that places crosslinks where they fit these reads best: protocols differ."""
-    options = [(MixtureSearch(model, pool), 0.0)]
-    options += ((MixtureSearch(model, pool.with_shapes(s)), OFF_CENTRE_COST) for s in OFF_CENTRE)
-    return max(options, key=lambda option: option[0].best_sample_score() - option[1])[0]
+def searches_for(model: Energies, pool: Pool) -> list[MixtureSearch]:
+    """With centred crosslinks; and with off-centre ones too, if samples fit those better."""
+    centred = MixtureSearch(model, pool)
+    others = [MixtureSearch(model, pool.with_shapes(s), OFF_CENTRE_COST) for s in OFF_CENTRE]
+    best = max([centred, *others], key=lambda each: each.best_sample_score() - each.cost)
+    return [centred] if best is centred else [centred, best]

@@ -19,6 +19,7 @@ SPREADS = np.array([0.05, 0.25, 0.5, 0.75, 1.1, 1.8])
 SPREAD_PRIOR = np.array([0.15, 0.05, 0.2, 0.3, 0.2, 0.1])
 LOG_DEPTHS = np.linspace(-2.5, 0.8, 34)
 ATTRIBUTION_SD = 0.08  # neighbouring helices trade some of their reads
+VISIBILITY_SD = 0.4  # of the correction for a helix whose reads are nearly all lost
 WRONG_HELIX = 0.04
 PER_HELIX = 0.3  # the prior belief that a longer helix gives no more reads than a short one
 CONCENTRATION = 2.5  # of the Dirichlet prior
@@ -37,12 +38,17 @@ class Proportions(NamedTuple):
 
 @compiled
 def _log_evidence(
-    counts: NDArray, size: NDArray, shares: NDArray, spread: float, silent_if_long: float
+    counts: NDArray,
+    size: NDArray,
+    doubt: NDArray,
+    shares: NDArray,
+    spread: float,
+    silent_if_long: float,
 ) -> NDArray:
     """For each row of `shares` (of the reads, by helix), with the depth integrated out."""
     result, terms = np.empty(len(shares)), np.empty(len(LOG_DEPTHS))
     observed = np.log(counts + 1.5)
-    variance = spread**2 + ATTRIBUTION_SD**2 + 1 / (counts + 1.5)
+    variance = spread**2 + doubt + 1 / (counts + 1.5)
     silent = np.where(size <= SHORT_HELIX, SILENT_IF_SHORT, silent_if_long)
     height = (1 - silent) / np.sqrt(variance)
     otherwise = silent * np.exp(-counts / 5) + WRONG_HELIX / 3
@@ -80,7 +86,11 @@ def _log_evidence_of(found: Attribution, draws: NDArray, per_pair: bool) -> Call
     expected = by_pair.max(axis=0) / ((by_pair @ crosslinkable).mean() + 1e-9) * found.counts.sum()
     telling = np.maximum(expected, found.counts) > 3
     shares = np.ascontiguousarray((shares / ((shares @ crosslinkable)[:, None] + 1e-9))[:, telling])
-    return partial(_log_evidence, found.counts[telling], found.size[telling], shares)
+    hidden = 1 - found.exposure.max(axis=1) / found.size
+    doubt = ATTRIBUTION_SD**2 + (VISIBILITY_SD * hidden) ** 2
+    return partial(
+        _log_evidence, found.counts[telling], found.size[telling], doubt[telling], shares
+    )
 
 
 def estimate_proportions(found: Attribution, random: np.random.Generator) -> Proportions:

@@ -33,9 +33,9 @@ class Selector:
         knotted = with_knots(self.search, mixture)
         return knotted if self._earns_its_place(knotted, mixture) else mixture
 
-    def _merit(self, mixture: Mixture) -> float:
-        """The posterior, comparable between numbers of states."""
-        return mixture.score - mixture.states * self.search.best_log_prior
+    def merit(self, mixture: Mixture) -> float:
+        """The posterior, comparable between numbers of states and between searches."""
+        return mixture.score - mixture.states * self.search.best_log_prior - self.search.cost
 
     def with_states(self, count: int) -> Mixture:
         """`count` states, or as many distinct ones as there are."""
@@ -60,9 +60,9 @@ class Selector:
             retried = max(fewer, key=lambda each: each.score)
             retried = search.improved(retried.rows, retried.states, 1)
             if retried.score > nested.score and not self._earns_its_place(richer, retried):
-                return max([best, self._knotted(retried)], key=self._merit)
+                return max([best, self._knotted(retried)], key=self.merit)
             # Crossing helices are a pseudoknot or two states: the likelier wins.
             simpler = [best, *(with_knots(search, each) for each in fewer if each.states == 1)]
             rivals = [each for each in simpler if each.has_knots]
-            nested, best = richer, max([self._knotted(richer), *rivals], key=self._merit)
+            nested, best = richer, max([self._knotted(richer), *rivals], key=self.merit)
         return best

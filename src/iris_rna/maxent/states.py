@@ -12,7 +12,7 @@ from scipy.special import expit
 
 from iris_rna.folding.energies import Energies
 from iris_rna.maxent.decode import decode, smaller_side_as_knots
-from iris_rna.maxent.mixtures import Mixture, MixtureSearch, search_for
+from iris_rna.maxent.mixtures import Mixture, MixtureSearch, searches_for
 from iris_rna.maxent.pool import Pool
 from iris_rna.maxent.proportions import estimate_proportions
 from iris_rna.maxent.search import LEAST_DISTANCE
@@ -99,8 +99,9 @@ def find_states(
     random: np.random.Generator,
 ) -> Found:
     """`count` states, or as many as the reads support; largest first."""
-    selector = Selector(search_for(model, pool))
-    mixture = selector.best() if count is None else selector.with_states(count)
+    selectors = map(Selector, searches_for(model, pool))
+    results = ((s, s.best() if count is None else s.with_states(count)) for s in selectors)
+    selector, mixture = max(results, key=lambda result: result[0].merit(result[1]))
     found = _describe(selector, mixture, fitted, random)
     while count is None and not _distinct(found[0]):
         mixture = selector.with_states(mixture.states - 1)

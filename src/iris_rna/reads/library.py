@@ -59,6 +59,10 @@ class Library:
     def __repr__(self) -> str:
         return f"<Library: {self.fates.used:,} of {self.fates.total:,} reads usable>"
 
+    def has_in_reference(self, name: str) -> bool:
+        """Whether the reference has a sequence of that name, asked for or not."""
+        return name in self._reference.contigs
+
     def length(self, name: str) -> int:
         """The RNA's length or, where no file gives it, the end of its furthest arm."""
         length = int(self._reference.transcripts.lengths[self._number(name)])
