@@ -1,6 +1,7 @@
 """The entry point, and the one handler that turns known errors into a line on stderr."""
 
 import argparse
+import os
 import sys
 from collections.abc import Sequence
 
@@ -30,6 +31,9 @@ def main(arguments: Sequence[str] | None = None) -> int:
         return args.run(args)
     except IrisError as error:
         message = str(error)
+    except BrokenPipeError:  # as in `iris ... | head`
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
+        return 1
     except OSError as error:
         message = f"{error.filename}: {error.strerror}." if error.filename else str(error)
     except MemoryError:
