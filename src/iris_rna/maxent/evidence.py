@@ -13,7 +13,7 @@ from iris_rna.maxent.chance import beyond_chance, chance_level, noise, reads_aro
 CLUSTER_WIDTH = 0.55  # the sd of a cluster, in reaches: 7 nt for PARIS
 DAMPING_WIDTH = 0.95  # the sd of the neighbourhood whose reads share one weight
 CLUSTER_WEIGHT = 4.0
-PROXIMITY_WEIGHT = 0.25
+PROXIMITY_WEIGHT = 0.5
 FULL_CONTRAST = 0.1  # the share of reads that must stand out for all to count fully
 # Ligation joins near bases more readily, so a read counts for more the further it spans.
 UNIT_SPAN, SHORTEST_SPAN = 27, 20
