@@ -25,6 +25,10 @@ PRUNE_BELOW = 1e-6
 TOLERATED_LOSS = 2e-3  # the share of pair probability that may lie outside the pruned set
 MOST_ROUNDS = 3
 MOST_STEPS = 15
+# A distant pair makes its whole block sweep all that it encloses, so a pass costs the square
+# of the length. Above this one, distant pairs must be likelier to stay, and the fit is shorter.
+GENOME_LENGTH = 15_000
+GENOME_ROUNDS, GENOME_STEPS, GENOME_DISTANT_BELOW = 2, 7, 0.02
 BOLDNESS = 6.0  # how many times harder a wholly unexplained group pulls in `Fitted.bolder`
 
 
@@ -47,7 +51,10 @@ def _union(length: int, *sets: PairSet) -> PairSet:
 
 
 def _likely(ensemble: Partition) -> PairSet:
-    return ensemble.pairs.subset(ensemble.probabilities > PRUNE_BELOW)
+    pairs = ensemble.pairs
+    costly = (pairs.right - pairs.left >= LOCAL_SPAN) & (pairs.length > GENOME_LENGTH)
+    floor = np.where(costly, GENOME_DISTANT_BELOW, PRUNE_BELOW)
+    return pairs.subset(ensemble.probabilities > floor)
 
 
 class _Problem:
@@ -65,7 +72,7 @@ class _Problem:
         bonus = self.prior_bonus(pairs) - self.evidence.silence(pairs)
         return Partition(self.model, pairs, bonus + self.groups.spread(self.mu, pairs))
 
-    def solve(self, pairs: PairSet, progress: Progress) -> Partition:
+    def solve(self, pairs: PairSet, most_steps: int, progress: Progress) -> Partition:
         fit, weights = self.groups.fit(pairs), self.weights
         fixed = self.prior_bonus(pairs) - self.evidence.silence(pairs)
         scale = np.sqrt(weights)  # evens out the curvature
@@ -74,7 +81,7 @@ class _Problem:
 
         def dual(x: NDArray) -> tuple[float, NDArray]:
             nonlocal lowest, steps
-            progress("Fitting the ensemble", min(steps / MOST_STEPS, 1))
+            progress("Fitting the ensemble", min(steps / most_steps, 1))
             mu = np.exp(x / scale)
             ensemble = Partition(self.model, pairs, fixed + mu @ fit)
             value = ensemble.log_z + (BACKGROUND * mu - weights * x / scale).sum()
@@ -85,7 +92,7 @@ class _Problem:
             return value, gradient
 
         bounds = Bounds(*(scale * np.log(weights / (BACKGROUND + m)) for m in (200, 0)))
-        options = {"maxfun": MOST_STEPS, "ftol": 1e-7, "gtol": 0.01}
+        options = {"maxfun": most_steps, "ftol": 1e-7, "gtol": 0.01}
         minimize(
             dual,
             scale * np.log(self.mu),
@@ -102,7 +109,8 @@ def fit_ensemble(
 ) -> Fitted:
     """`base_bonus` is added, in kT, for each base that is paired."""
     length, problem = len(sequence), _Problem(sequence, evidence, base_bonus)
-    local = all_pairs(sequence, LOCAL_SPAN)
+    local, is_genome = all_pairs(sequence, LOCAL_SPAN), length > GENOME_LENGTH
+    rounds, steps = (GENOME_ROUNDS, GENOME_STEPS) if is_genome else (MOST_ROUNDS, MOST_STEPS)
     progress("Folding without reads", 0)
     prior = Partition(problem.model, local, problem.prior_bonus(local))
     read_free = prior.notable()
@@ -118,18 +126,20 @@ def fit_ensemble(
         if not distant.size:
             return ensemble
         ensemble = problem.ensemble(_union(length, _likely(ensemble), distant, also))
+        if is_genome:
+            return ensemble
         beside = pairs_beside(sequence, ensemble)
         return problem.ensemble(_union(length, ensemble.pairs, beside)) if beside.size else ensemble
 
     # Pairs that are likely without reads stay, as the first bonuses may overshoot.
     pairs = pair_set_of(length, read_free.at_least(1e-3).pairs)
     whole = likely_of_all(pairs)
-    for turn in range(MOST_ROUNDS):
+    for turn in range(rounds):
         pairs = _union(length, pairs, _likely(whole))
         del whole
         left = 0.7 * 0.3**turn
-        ensemble = problem.solve(pairs, part_of(progress, 1 - left, 1 - 0.5 * left))
-        if turn == MOST_ROUNDS - 1:
+        ensemble = problem.solve(pairs, steps, part_of(progress, 1 - left, 1 - 0.5 * left))
+        if turn == rounds - 1:
             break
         whole = likely_of_all(pairs)
         rows = whole.pairs.rows_of(pairs.pairs)
