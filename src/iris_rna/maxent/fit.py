@@ -27,7 +27,7 @@ MOST_ROUNDS = 3
 MOST_STEPS = 15
 # A distant pair makes its whole block sweep all that it encloses, so a pass costs the square
 # of the length. Above this one, distant pairs must be likelier to stay, and the fit is shorter.
-GENOME_LENGTH = 15_000
+GENOME_LENGTH = 8_000
 GENOME_ROUNDS, GENOME_STEPS, GENOME_DISTANT_BELOW = 2, 7, 0.02
 BOLDNESS = 6.0  # how many times harder a wholly unexplained group pulls in `Fitted.bolder`
 
