@@ -59,7 +59,7 @@ def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> di
     helices = finder.all_helices()
     likely = [helix for helix in helices if helix.probability >= LISTED_ABOVE]
     in_states = [state.pairs for domain in solution.domains for state in domain.states]
-    held = PairProbabilities.of_mixture(in_states, [1.0] * len(in_states))
+    held = PairProbabilities.certain(*in_states)
     explained = support.explained_by(
         [
             helix.pairs

@@ -119,6 +119,11 @@ class PairProbabilities:
         return cls(np.concatenate(structures), weights)
 
     @classmethod
+    def certain(cls, *structures: Pairs) -> "PairProbabilities":
+        """Every pair of `structures` with a weight of 1."""
+        return cls.of_mixture(structures, [1.0] * len(structures))
+
+    @classmethod
     def summed(
         cls, parts: Sequence["PairProbabilities"], weights: Iterable[float] | None = None
     ) -> "PairProbabilities":

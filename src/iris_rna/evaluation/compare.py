@@ -64,7 +64,7 @@ def read_free_predictions(ensemble: Ensemble, span: Span) -> dict[str, PairProba
     mfe = [minimum_energy_pairs(ensemble.sequence[piece.slice]) + piece.start for piece in pieces]
     boltzmann = boltzmann_probabilities(ensemble.sequence[span.slice]).shifted(span.start)
     return {
-        "MFE": PairProbabilities.of_mixture(mfe, [1.0] * len(mfe)),
+        "MFE": PairProbabilities.certain(*mfe),
         "Boltzmann": boltzmann.at_least(KL_FLOOR),
     }
 

@@ -88,8 +88,8 @@ class MixtureSearch:
         return self._judged(rows, mixture.states - 1)
 
     def with_another_state(self, fewer: Mixture | None) -> Mixture:
-        """The new state starts as the best of some samples; then all states adapt."""
-        rows = np.empty((0, 3), np.int64) if fewer is None else fewer.rows[fewer.rows[:, KNOT] == 0]
+        """`fewer` is nested. The new state starts as the best of some samples; then all adapt."""
+        rows = np.empty((0, 3), np.int64) if fewer is None else fewer.rows
         new = 0 if fewer is None else fewer.states
         starts = self._starts(rows, new)
         best = max(starts, key=lambda each: search.log_posterior(self.posterior, each, new + 1))

@@ -29,10 +29,6 @@ TOLERATED_MISFIT = 0.1  # log-likelihood per read
 Found = tuple[list[DomainState], PairProbabilities]
 
 
-def _certain(*structures: Pairs) -> PairProbabilities:
-    return PairProbabilities.of_mixture(structures, [1.0] * len(structures))
-
-
 def _contested(knot: Pairs, probabilities: PairProbabilities) -> float:
     """The share of a pseudoknot's bases that are expected to pair otherwise."""
     elsewhere = np.isin(probabilities.pairs, knot).sum(axis=1) @ probabilities.values
@@ -45,7 +41,8 @@ def _pinned(
     """With both sides of each pseudoknot likely, which no nested ensemble can make them."""
     if not knots:
         return probabilities
-    pins = _certain(nested[np.any([crosses(nested, *knot[0]) for knot in knots], axis=0)], *knots)
+    crossed = np.any([crosses(nested, *knot[0]) for knot in knots], axis=0)
+    pins = PairProbabilities.certain(nested[crossed], *knots)
     clashing = np.isin(probabilities.pairs, pins.pairs).any(axis=1)
     values = np.where(clashing, 1 - MOST_TRUST, 1) * probabilities.values
     rest = PairProbabilities(probabilities.pairs, values)
@@ -73,7 +70,7 @@ def _describe(
     for k in range(count):
         searched = pool.pairs_of(mixture.stems_of(k))
         knots = [pool.pairs_of(stem) for stem in mixture.stems_of(k, knots=True)[:, None]]
-        sharp = _certain(searched)
+        sharp = PairProbabilities.certain(searched)
         soft = fitted if count == 1 else pool.mean_of(nearest == k) if k in nearest else sharp
         blend = PairProbabilities.summed([sharp, soft], [trust, 1 - trust])
         knots = [knot for knot in knots if _contested(knot, blend) <= MOST_CONTESTED]
