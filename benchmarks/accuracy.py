@@ -19,12 +19,12 @@ from common import (
 from rivals import METHODS, mfe, no_reads, ours
 
 import iris_rna as iris
-from iris_rna.evaluation.icshape import icshape_log_likelihood
-from iris_rna.io.reactivity import read_reactivity
-from iris_rna.io.structures import read_structure
-from iris_rna.scores import agreement, likely_pairs, overlap, pair_f1
-from iris_rna.simulation import reads_from_sites
-from iris_rna.structure import pairs_from_dot_bracket, split_into_stems, stem_pairs
+from iris_rna.analysis.evaluation.icshape import icshape_log_likelihood
+from iris_rna.analysis.scores import agreement, likely_pairs, overlap, pair_f1
+from iris_rna.analysis.simulation import reads_from_sites
+from iris_rna.formats.reactivity import read_reactivity
+from iris_rna.formats.structures import read_structure
+from iris_rna.model.structure import pairs_from_dot_bracket, split_into_stems, stem_pairs
 
 FEWEST_READS = 100
 

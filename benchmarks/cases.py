@@ -11,9 +11,9 @@ import numpy as np
 from common import human_rnas
 
 import iris_rna as iris
-from iris_rna.scores import pair_f1
-from iris_rna.simulation import crosslinking_rates
-from iris_rna.structure import PairProbabilities, pairs_from_dot_bracket
+from iris_rna.analysis.scores import pair_f1
+from iris_rna.analysis.simulation import crosslinking_rates
+from iris_rna.model.structure import PairProbabilities, pairs_from_dot_bracket
 
 
 @dataclass(frozen=True)

@@ -9,7 +9,7 @@ from common import IRIS, measured, random_rna, table
 
 import iris_rna as iris
 from iris_rna.align import align
-from iris_rna.io.simulated import write_simulation
+from iris_rna.formats.simulated import write_simulation
 from iris_rna.report import write_reports
 
 SIZES = {"250 nt, 2,000 reads": (250, 2_000), "4,000 nt, 500,000 reads": (4_000, 500_000)}

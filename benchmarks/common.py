@@ -14,7 +14,7 @@ import numpy as np
 import psutil
 
 import iris_rna as iris
-from iris_rna.io.structures import read_structure
+from iris_rna.formats.structures import read_structure
 
 DATA = Path(os.environ.get("IRIS_DATA", Path(__file__).resolve().parents[2] / "shared" / "data"))
 PAPER, MOLECULES, FORMATS = DATA / "paper", DATA / "molecules", DATA / "formats"

@@ -24,11 +24,11 @@ from rivals import mfe
 from scipy.stats import mannwhitneyu
 
 import iris_rna as iris
+from iris_rna.analysis.scores import agreement, likely_pairs
 from iris_rna.folding.vienna import minimum_energy_fold
-from iris_rna.io.reactivity import read_reactivity
-from iris_rna.io.simulated import write_simulation
-from iris_rna.scores import agreement, likely_pairs
-from iris_rna.structure import (
+from iris_rna.formats.reactivity import read_reactivity
+from iris_rna.formats.simulated import write_simulation
+from iris_rna.model.structure import (
     PairProbabilities,
     crosses,
     dot_bracket_from_pairs,

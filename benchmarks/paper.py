@@ -6,11 +6,11 @@ import numpy as np
 from common import PAPER, cpu_seconds, human_rnas, published, run_sections, table
 
 import iris_rna as iris
-from iris_rna.evaluation.conservation import mutual_information_from
+from iris_rna.analysis.evaluation.conservation import mutual_information_from
 from iris_rna.folding.vienna import minimum_energy_fold
-from iris_rna.io.conservation_files import read_matrix
-from iris_rna.paper.candidates import Candidates, PaperParameters
-from iris_rna.structure import dot_bracket_from_pairs, stem_pairs
+from iris_rna.formats.conservation_files import read_matrix
+from iris_rna.methods.paper.candidates import Candidates, PaperParameters
+from iris_rna.model.structure import dot_bracket_from_pairs, stem_pairs
 
 KS = (1, 2, 3)
 TIMED_EVERY = 10

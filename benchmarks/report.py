@@ -21,8 +21,8 @@ from tempfile import TemporaryDirectory
 import numpy as np
 
 import iris_rna
+from iris_rna.model.summary import OK, SKIPPED, SummaryRow
 from iris_rna.report import index_page, result_files
-from iris_rna.summary import OK, SKIPPED, SummaryRow
 
 # Length, states, and whether there are reactivities.
 CASES = ((300, 2, False), (300, 3, True), (30_000, 3, True))

@@ -12,8 +12,8 @@ from iris_rna.folding.energies import boltzmann_weights
 from iris_rna.folding.pair_set import all_pairs
 from iris_rna.folding.partition import Partition, boltzmann_probabilities
 from iris_rna.folding.vienna import minimum_energy_fold
-from iris_rna.paper.score import support_matrix
-from iris_rna.structure import (
+from iris_rna.methods.paper.score import support_matrix
+from iris_rna.model.structure import (
     PairProbabilities,
     crosses,
     dot_bracket_from_pairs,

@@ -9,9 +9,9 @@ from distributed import LocalCluster
 
 import iris_rna as iris
 from iris_rna.folding.constrained import minimum_energy_pairs
-from iris_rna.io.simulated import write_bam
-from iris_rna.io.summary_table import read_summary
-from iris_rna.structure import dot_bracket_from_pairs
+from iris_rna.formats.simulated import write_bam
+from iris_rna.formats.summary_table import read_summary
+from iris_rna.model.structure import dot_bracket_from_pairs
 
 TILE = 300
 

@@ -6,8 +6,8 @@ import pytest
 from hypothesis import settings
 
 from iris_rna.cli.main import main
-from iris_rna.example import write_example_inputs
-from iris_rna.rna import Rna
+from iris_rna.model.rna import Rna
+from iris_rna.run.example import write_example_inputs
 
 settings.register_profile("seeded", derandomize=True, deadline=None, max_examples=50, database=None)
 settings.load_profile("seeded")

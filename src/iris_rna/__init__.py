@@ -3,33 +3,33 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from iris_rna.errors import IrisError
-from iris_rna.version import __version__
+from iris_rna.runtime.errors import IrisError
+from iris_rna.runtime.version import __version__
 
 if TYPE_CHECKING:
-    from iris_rna.batch.run import predict_all
-    from iris_rna.duplexes import Duplexes
-    from iris_rna.ensemble import Ensemble
-    from iris_rna.evaluation.compare import evaluate
-    from iris_rna.io.fasta import read_fasta
-    from iris_rna.prediction import predict, predict_each_k
+    from iris_rna.analysis.evaluation.compare import evaluate
+    from iris_rna.analysis.simulation import Experiment, random_structures, simulate
+    from iris_rna.formats.fasta import read_fasta
+    from iris_rna.model.duplexes import Duplexes
+    from iris_rna.model.ensemble import Ensemble
+    from iris_rna.model.rna import Rna
+    from iris_rna.model.settings import Settings
     from iris_rna.reads import ReadRules, read_duplexes
-    from iris_rna.rna import Rna
-    from iris_rna.settings import Settings
-    from iris_rna.simulation import Experiment, random_structures, simulate
+    from iris_rna.run.batch import predict_all
+    from iris_rna.run.prediction import predict, predict_each_k
 
 # Loaded on first use, so that `iris --help` does not wait for NumPy and Numba.
 _HOMES = {
-    "batch.run": ("predict_all",),
-    "duplexes": ("Duplexes",),
-    "ensemble": ("Ensemble",),
-    "evaluation.compare": ("evaluate",),
-    "io.fasta": ("read_fasta",),
-    "prediction": ("predict", "predict_each_k"),
+    "analysis.evaluation.compare": ("evaluate",),
+    "analysis.simulation": ("Experiment", "random_structures", "simulate"),
+    "formats.fasta": ("read_fasta",),
+    "model.duplexes": ("Duplexes",),
+    "model.ensemble": ("Ensemble",),
+    "model.rna": ("Rna",),
+    "model.settings": ("Settings",),
     "reads": ("ReadRules", "read_duplexes"),
-    "rna": ("Rna",),
-    "settings": ("Settings",),
-    "simulation": ("Experiment", "random_structures", "simulate"),
+    "run.batch": ("predict_all",),
+    "run.prediction": ("predict", "predict_each_k"),
 }
 __all__ = [
     "Duplexes",

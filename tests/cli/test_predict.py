@@ -5,7 +5,7 @@ from zipfile import ZipFile
 
 import pytest
 
-from iris_rna.example import PROPORTIONS, U2
+from iris_rna.run.example import PROPORTIONS, U2
 
 
 def contents(folder):

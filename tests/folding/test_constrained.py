@@ -8,10 +8,10 @@ from hypothesis import strategies as st
 import iris_rna as iris
 from iris_rna.folding.constrained import fold_with_stems, minimum_energy_pairs
 from iris_rna.folding.vienna import minimum_energy_fold
-from iris_rna.paper.candidates import PaperParameters
-from iris_rna.paper.generate import constraints_of, supported_stems
-from iris_rna.paper.score import support_matrix
-from iris_rna.structure import dot_bracket_from_pairs, pairs_from_partners, stem_pairs
+from iris_rna.methods.paper.candidates import PaperParameters
+from iris_rna.methods.paper.generate import constraints_of, supported_stems
+from iris_rna.methods.paper.score import support_matrix
+from iris_rna.model.structure import dot_bracket_from_pairs, pairs_from_partners, stem_pairs
 
 
 def assert_folds_equal_viennas(sequence, stems, constraints):

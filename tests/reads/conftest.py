@@ -7,7 +7,7 @@ import pysam
 import pytest
 
 from iris_rna import reads
-from iris_rna.rna import Rna
+from iris_rna.model.rna import Rna
 
 LENGTH = 300
 

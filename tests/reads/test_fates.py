@@ -2,8 +2,8 @@ from dataclasses import replace
 
 import pytest
 
-from iris_rna.errors import IrisError
 from iris_rna.reads import ReadRules, describe_fates, explain_no_reads, read_duplexes
+from iris_rna.runtime.errors import IrisError
 
 CONTIGS = {"rna": 300, "other": 300}
 

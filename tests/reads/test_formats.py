@@ -5,11 +5,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from iris_rna.duplexes import Extent
-from iris_rna.errors import FormatError, IrisError
-from iris_rna.io import bam, tables
-from iris_rna.io.bedpe import write_bedpe
+from iris_rna.formats import bam, tables
+from iris_rna.formats.bedpe import write_bedpe
+from iris_rna.model.duplexes import Extent
 from iris_rna.reads import read_duplexes
+from iris_rna.runtime.errors import FormatError, IrisError
 
 WHOLE_ARM_FORMATS = [
     "gapped.sam",

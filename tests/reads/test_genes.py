@@ -3,9 +3,9 @@ from itertools import pairwise
 import numpy as np
 import pytest
 
-from iris_rna.errors import FormatError, IrisError
+from iris_rna.model.rna import Rna
 from iris_rna.reads import read_duplexes
-from iris_rna.rna import Rna
+from iris_rna.runtime.errors import FormatError, IrisError
 
 EXONS = [(100, 190), (400, 460), (700, 850)]
 GENOME = {"chr1": 2000}

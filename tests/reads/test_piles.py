@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from iris_rna.duplexes import Pile
-from iris_rna.io.bedpe import write_bedpe
-from iris_rna.rna import Span
+from iris_rna.formats.bedpe import write_bedpe
+from iris_rna.model.duplexes import Pile
+from iris_rna.model.rna import Span
 
 
 def deletion(count, gap_start=140, gap_end=200):

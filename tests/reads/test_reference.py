@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from iris_rna.errors import IrisError
+from iris_rna.model.rna import Rna
 from iris_rna.reads import read_duplexes
-from iris_rna.rna import Rna
+from iris_rna.runtime.errors import IrisError
 
 
 @pytest.fixture

@@ -6,10 +6,10 @@ import numpy as np
 import pytest
 
 import iris_rna
-from iris_rna.duplexes import ReadFates
-from iris_rna.ensemble import Ensemble, Helix, State
-from iris_rna.rna import Span
-from iris_rna.structure import PairProbabilities
+from iris_rna.model.duplexes import ReadFates
+from iris_rna.model.ensemble import Ensemble, Helix, State
+from iris_rna.model.rna import Span
+from iris_rna.model.structure import PairProbabilities
 
 CHROMIUM_FLAGS = [
     "--disable-gpu",

@@ -1,7 +1,7 @@
-from iris_rna.ensemble import Domain, State
+from iris_rna.model.ensemble import Domain, State
+from iris_rna.model.rna import Span
 from iris_rna.report.budget import plan_figures
 from iris_rna.report.view import View
-from iris_rna.rna import Span
 
 
 def plans(bare, states_by_domain, length=600):

@@ -1,10 +1,10 @@
 import pytest
 
 from iris_rna.cli.main import main
-from iris_rna.io.output_folder import is_our_page
-from iris_rna.io.summary_table import summary_text
+from iris_rna.formats.summary_table import summary_text
+from iris_rna.model.summary import SKIPPED, SummaryRow
 from iris_rna.report import result_files, write_reports
-from iris_rna.summary import SKIPPED, SummaryRow
+from iris_rna.store.output_folder import is_our_page
 
 SIGNATURES = {"svg": b"<?xml", "pdf": b"%PDF", "png": b"\x89PNG"}
 

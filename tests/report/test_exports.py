@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 import RNA
 
+from iris_rna.model.rna import Locus, Span
 from iris_rna.report import result_files
-from iris_rna.rna import Locus, Span
 
 KNOTTED = "((((..[[[..))))..{{..]]]..}}.(((...)))"
 

@@ -11,8 +11,9 @@ from matplotlib.text import Text
 from scipy.spatial.distance import pdist, squareform
 
 from iris_rna import Duplexes, IrisError
-from iris_rna.duplexes import ReadFates
-from iris_rna.paper.score import support_matrix
+from iris_rna.methods.paper.score import support_matrix
+from iris_rna.model.duplexes import ReadFates
+from iris_rna.model.structure import pair_keys
 from iris_rna.report import palette, result_files
 from iris_rna.report.figures import KINDS
 from iris_rna.report.figures.colouring import Colouring
@@ -22,7 +23,6 @@ from iris_rna.report.figures.read_groups import find_groups
 from iris_rna.report.figures.voronoi import voronoi_cells
 from iris_rna.report.landscape import base_pair_distances, landscape_of, scaled_to_plane
 from iris_rna.report.view import View
-from iris_rna.structure import pair_keys
 
 
 def label_boxes(figure):

@@ -1,6 +1,6 @@
 from dataclasses import replace
 
-from iris_rna.duplexes import ReadFates
+from iris_rna.model.duplexes import ReadFates
 from iris_rna.report import findings
 from iris_rna.report.templating import percent
 from iris_rna.report.view import View

@@ -4,11 +4,11 @@ from xml.etree import ElementTree
 import pytest
 from PIL import Image
 
-from iris_rna.duplexes import Duplexes, ReadFates
-from iris_rna.io.output_folder import is_our_page
-from iris_rna.io.result_folder import folder_names
+from iris_rna.model.duplexes import Duplexes, ReadFates
+from iris_rna.model.summary import FAILED, OK, SKIPPED, SummaryRow
 from iris_rna.report import index_page, result_files
-from iris_rna.summary import FAILED, OK, SKIPPED, SummaryRow
+from iris_rna.store.output_folder import is_our_page
+from iris_rna.store.result_folder import folder_names
 
 SCRIPT = "<script>alert(1)</script>"
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from time import monotonic
 
-from iris_rna.progress import Progress
+from iris_rna.runtime.progress import Progress
 
 SECONDS_BETWEEN_LOG_LINES = 10
 

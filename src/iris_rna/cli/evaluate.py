@@ -28,8 +28,8 @@ def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
     if not (given := {name: getattr(args, name) for name in names if getattr(args, name)}):
         usage_error("give --reactivity, --alignment, --mutual-information or --structure")
 
-    from iris_rna.evaluation.compare import evaluate
-    from iris_rna.evaluation.icshape import PAPER_FITS
+    from iris_rna.analysis.evaluation.compare import evaluate
+    from iris_rna.analysis.evaluation.icshape import PAPER_FITS
 
     with progress_display() as progress:
         progress("Folding without reads", 0)

@@ -25,9 +25,9 @@ def add_parser(commands: Any) -> None:
 def run(args: argparse.Namespace) -> int:
     import shlex
 
-    from iris_rna.batch.run import predict_all
-    from iris_rna.example import PROPORTIONS, write_example_inputs
-    from iris_rna.io.output_folder import OutputFolder
+    from iris_rna.run.batch import predict_all
+    from iris_rna.run.example import PROPORTIONS, write_example_inputs
+    from iris_rna.store.output_folder import OutputFolder
 
     OutputFolder(args.output).refuse_foreign()
     with progress_display() as progress:

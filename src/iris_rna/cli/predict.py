@@ -10,11 +10,11 @@ from typing import TYPE_CHECKING, Any
 
 from iris_rna.cli.console import progress_display, say
 from iris_rna.cli.read_options import add_read_options, read_options, whole_number_from
-from iris_rna.errors import IrisError
-from iris_rna.settings import METHODS, MIN_READS, PROBES, PROTOCOLS, Settings
+from iris_rna.model.settings import METHODS, MIN_READS, PROBES, PROTOCOLS, Settings
+from iris_rna.runtime.errors import IrisError
 
 if TYPE_CHECKING:
-    from iris_rna.batch.run import Run
+    from iris_rna.run.batch import Run
 
 MOST_PRINTED = 5
 
@@ -102,8 +102,8 @@ def add_parser(commands: Any) -> None:
 
 def show(run: "Run") -> int:
     """Print a run's outcome, and return the exit status."""
+    from iris_rna.model.summary import FAILED, OK
     from iris_rna.reads import describe_fates
-    from iris_rna.summary import FAILED, OK
 
     done, failed = run.with_status(OK), run.with_status(FAILED)
     if run.fates.total:
@@ -137,9 +137,9 @@ def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
     if args.probe and not args.reactivity:
         usage_error("--probe describes a --reactivity file, and none is given.")
 
-    from iris_rna.batch.run import predict_all
-    from iris_rna.batch.workers import dask_executor
-    from iris_rna.inputs import default_rules
+    from iris_rna.run.batch import predict_all
+    from iris_rna.run.inputs import default_rules
+    from iris_rna.runtime.workers import dask_executor
 
     cluster = dask_executor(args.scheduler) if args.scheduler else nullcontext()
     with cluster as executor, progress_display() as progress:

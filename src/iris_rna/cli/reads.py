@@ -6,7 +6,7 @@ from typing import Any
 
 from iris_rna.cli.console import progress_display, say
 from iris_rna.cli.read_options import add_read_options, read_options
-from iris_rna.errors import IrisError
+from iris_rna.runtime.errors import IrisError
 
 
 def add_parser(commands: Any) -> None:
@@ -36,7 +36,7 @@ def add_parser(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from iris_rna.io.bedpe import is_ours, write_bedpe
+    from iris_rna.formats.bedpe import is_ours, write_bedpe
     from iris_rna.reads import ReadRules, describe_fates, explain_no_reads, read_duplexes
 
     output = args.output

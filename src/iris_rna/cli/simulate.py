@@ -6,10 +6,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from iris_rna.cli.read_options import whole_number_from
-from iris_rna.errors import IrisError
+from iris_rna.runtime.errors import IrisError
 
 if TYPE_CHECKING:
-    from iris_rna.rna import Rna
+    from iris_rna.model.rna import Rna
 
 
 def add_parser(commands: Any) -> None:
@@ -50,8 +50,8 @@ def add_parser(commands: Any) -> None:
 
 
 def _chosen_rna(args: argparse.Namespace) -> "Rna":
-    from iris_rna.io.fasta import read_fasta
-    from iris_rna.io.names import listing
+    from iris_rna.formats.fasta import read_fasta
+    from iris_rna.formats.names import listing
 
     rnas = {rna.name: rna for rna in read_fasta(args.reference)}
     if args.rna not in rnas and (args.rna or len(rnas) > 1):
@@ -60,8 +60,8 @@ def _chosen_rna(args: argparse.Namespace) -> "Rna":
 
 
 def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
-    from iris_rna.io.simulated import read_true_ensemble, write_simulation
-    from iris_rna.simulation import Experiment, random_structures, simulate
+    from iris_rna.analysis.simulation import Experiment, random_structures, simulate
+    from iris_rna.formats.simulated import read_true_ensemble, write_simulation
 
     try:
         experiment = Experiment(

@@ -9,9 +9,9 @@ from iris_rna.folding.energies import free_energies
 from iris_rna.folding.fold import Fold
 from iris_rna.folding.pair_set import PairSet, all_pairs
 from iris_rna.folding.traceback import REWARD, new_trace, trace_stems, trace_structure
-from iris_rna.jit import compiled
-from iris_rna.progress import Progress, silent
-from iris_rna.structure import Pairs, pairs_from_partners
+from iris_rna.model.structure import Pairs, pairs_from_partners
+from iris_rna.runtime.jit import compiled
+from iris_rna.runtime.progress import Progress, silent
 
 LONGEST_OPTIMUM = 6_000  # the traceback's tables are square
 

@@ -13,9 +13,9 @@ import numpy as np
 import RNA
 from numpy.typing import NDArray
 
-from iris_rna.errors import IrisError
 from iris_rna.folding.semiring import IMPOSSIBLE, WIDTH
-from iris_rna.jit import in_place
+from iris_rna.runtime.errors import IrisError
+from iris_rna.runtime.jit import in_place
 
 KT = 0.6163207755  # kcal/mol at 37 C
 MAX_LOOP = 30

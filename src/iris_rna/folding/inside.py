@@ -20,7 +20,7 @@ from iris_rna.folding.energies import Energies, face
 from iris_rna.folding.pair_set import PairSet
 from iris_rna.folding.semiring import WIDTH, excess, load, plus, scaled, spread, store, times, total
 from iris_rna.folding.tables import Inside, Nearby, Segments
-from iris_rna.jit import in_place
+from iris_rna.runtime.jit import in_place
 
 
 @in_place

@@ -16,7 +16,7 @@ from iris_rna.folding.energies import (
     loop_family,
 )
 from iris_rna.folding.semiring import WIDTH, times
-from iris_rna.jit import in_place
+from iris_rna.runtime.jit import in_place
 
 
 @in_place

@@ -16,7 +16,7 @@ from iris_rna.folding.energies import (
 )
 from iris_rna.folding.semiring import WIDTH, load, plus, scaled, spread, store, times, total
 from iris_rna.folding.tables import Nearby
-from iris_rna.jit import in_place
+from iris_rna.runtime.jit import in_place
 
 SLOT = WIDTH - 1  # column & SLOT is the column's row in the window
 INWARD, OUTWARD = -1, 1

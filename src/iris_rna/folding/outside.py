@@ -14,7 +14,7 @@ from iris_rna.folding.inside import refill_segments
 from iris_rna.folding.pair_set import PairSet
 from iris_rna.folding.semiring import WIDTH, load, plus, scaled, spread, store, times, total
 from iris_rna.folding.tables import Inside, Nearby, Outside, Segments
-from iris_rna.jit import in_place
+from iris_rna.runtime.jit import in_place
 
 
 @in_place

@@ -7,8 +7,8 @@ from numpy.typing import NDArray
 
 from iris_rna.folding.energies import MIN_HAIRPIN, PAIR_TYPE, encode
 from iris_rna.folding.semiring import WIDTH
-from iris_rna.jit import compiled, in_place
-from iris_rna.structure import Pairs
+from iris_rna.model.structure import Pairs
+from iris_rna.runtime.jit import compiled, in_place
 
 
 class PairSet(NamedTuple):

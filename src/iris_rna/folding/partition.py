@@ -9,7 +9,7 @@ from iris_rna.folding.energies import Energies, boltzmann_weights
 from iris_rna.folding.fold import Fold
 from iris_rna.folding.pair_set import PairSet, all_pairs
 from iris_rna.folding.sampling import sample_blocks, sample_exterior_loops
-from iris_rna.structure import PairProbabilities
+from iris_rna.model.structure import PairProbabilities
 
 # The 32 lanes of a block share one level. Past this, a perfect GC helix would spread
 # them further apart than a float can hold.

@@ -9,7 +9,7 @@ from iris_rna.folding.inside import refill_segments
 from iris_rna.folding.pair_set import PairSet, first_from
 from iris_rna.folding.semiring import WIDTH, scaled
 from iris_rna.folding.tables import Inside, Segments
-from iris_rna.jit import in_place
+from iris_rna.runtime.jit import in_place
 
 NONE = -1
 

@@ -11,7 +11,7 @@ from numba import extending, types
 from numba.core import cgutils
 from numba.extending import models, overload, register_model
 
-from iris_rna.jit import Decorator
+from iris_rna.runtime.jit import Decorator
 
 WIDTH = 32
 IMPOSSIBLE = 100_000_000  # the min-plus zero; twenty of them still fit an int32

@@ -17,7 +17,7 @@ from iris_rna.folding.inside import fill_prefixes, refill_segments, set_closed
 from iris_rna.folding.pair_set import PairSet
 from iris_rna.folding.semiring import IMPOSSIBLE, WIDTH, load, store
 from iris_rna.folding.tables import Inside, Segments
-from iris_rna.jit import compiled, in_place
+from iris_rna.runtime.jit import compiled, in_place
 
 REWARD = 1_000_000  # 10,000 kcal/mol: more than any two folds differ by
 PAIR, SEGMENT = 0, 1

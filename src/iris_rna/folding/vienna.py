@@ -2,7 +2,7 @@
 
 import RNA
 
-from iris_rna.structure import CLOSING, OPENING
+from iris_rna.model.structure import CLOSING, OPENING
 
 ONLY_ROUND = str.maketrans(dict.fromkeys(OPENING[1:] + CLOSING[1:], "."))
 

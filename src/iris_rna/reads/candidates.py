@@ -7,17 +7,17 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.errors import IrisError
-from iris_rna.io import pieces as piece
-from iris_rna.io.names import listing
-from iris_rna.io.pieces import ReadFile, Records
-from iris_rna.progress import Progress
+from iris_rna.formats import pieces as piece
+from iris_rna.formats.names import listing
+from iris_rna.formats.pieces import ReadFile, Records
 from iris_rna.reads import judge
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.fit import FIX, check_fit
 from iris_rna.reads.reference import Reference
 from iris_rna.reads.rules import ReadRules
 from iris_rna.reads.strand import keep_library_strand
+from iris_rna.runtime.errors import IrisError
+from iris_rna.runtime.progress import Progress
 
 RECORD = np.dtype(
     [

@@ -5,7 +5,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.duplexes import Pile, ReadFates
+from iris_rna.model.duplexes import Pile, ReadFates
 
 
 class Fate(IntEnum):

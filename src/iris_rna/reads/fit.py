@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from operator import eq
 from pathlib import Path
 
-from iris_rna.errors import IrisError
-from iris_rna.io.names import listing
-from iris_rna.io.pieces import ReadFile, Sample
+from iris_rna.formats.names import listing
+from iris_rna.formats.pieces import ReadFile, Sample
 from iris_rna.reads.reference import Reference
+from iris_rna.runtime.errors import IrisError
 
 FIX = "Give the FASTA that the reads were mapped to."
 # A strain may differ in length by this share, if its reads still lie where they should.

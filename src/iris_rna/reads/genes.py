@@ -5,11 +5,11 @@ from collections.abc import Mapping, Sequence
 import numpy as np
 import polars as pl
 
-from iris_rna.errors import FormatError, IrisError
-from iris_rna.io.names import listing, suggestion
-from iris_rna.io.pieces import offsets
-from iris_rna.io.text import FilePath
+from iris_rna.formats.names import listing, suggestion
+from iris_rna.formats.pieces import offsets
+from iris_rna.formats.text import FilePath
 from iris_rna.reads.transcripts import Transcripts, places
+from iris_rna.runtime.errors import FormatError, IrisError
 
 GENE = ["contig", "strand", "gene_id", "gene_name"]
 

@@ -6,9 +6,9 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from iris_rna.duplexes import Extent
-from iris_rna.io import pieces as piece
-from iris_rna.io.pieces import Records
+from iris_rna.formats import pieces as piece
+from iris_rna.formats.pieces import Records
+from iris_rna.model.duplexes import Extent
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.reference import Reference
 from iris_rna.reads.rules import ReadRules

@@ -5,14 +5,14 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.duplexes import Duplexes, Pile, ReadFates
-from iris_rna.errors import IrisError
-from iris_rna.io.names import suggestion
-from iris_rna.io.pieces import LARGEST_POSITION
+from iris_rna.formats.names import suggestion
+from iris_rna.formats.pieces import LARGEST_POSITION
+from iris_rna.model.duplexes import Duplexes, Pile, ReadFates
+from iris_rna.model.rna import Rna
 from iris_rna.reads.candidates import GROUPED, Candidates, add_fates
 from iris_rna.reads.fates import Fate, fates_from_counts
 from iris_rna.reads.reference import Reference
-from iris_rna.rna import Rna
+from iris_rna.runtime.errors import IrisError
 
 
 class Library:

@@ -10,7 +10,7 @@ import numpy as np
 from numba import njit
 from numpy.typing import NDArray
 
-from iris_rna.duplexes import Extent
+from iris_rna.model.duplexes import Extent
 
 # A pile has PILE_MARGIN more reads than PILE_RATIO times all breakpoints within PILE_RADIUS.
 PILE_RADIUS, PILE_RATIO, PILE_MARGIN = 5, 2, 20

@@ -6,11 +6,10 @@ from pathlib import Path
 
 import numpy as np
 
-from iris_rna.errors import IrisError
-from iris_rna.io.pieces import CONTIG
-from iris_rna.io.read_files import open_reads
-from iris_rna.io.text import FilePath, require_content
-from iris_rna.progress import Progress, silent
+from iris_rna.formats.pieces import CONTIG
+from iris_rna.formats.read_files import open_reads
+from iris_rna.formats.text import FilePath, require_content
+from iris_rna.model.rna import Rna
 from iris_rna.reads.candidates import Candidates, collect
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.fit import FIX
@@ -19,7 +18,8 @@ from iris_rna.reads.reference import Reference
 from iris_rna.reads.repeats import count_reads_once
 from iris_rna.reads.rules import ReadRules
 from iris_rna.reads.thinning import describe_piles, set_piles_aside, sort_duplexes
-from iris_rna.rna import Rna
+from iris_rna.runtime.errors import IrisError
+from iris_rna.runtime.progress import Progress, silent
 
 DEFAULT_RULES = ReadRules()
 

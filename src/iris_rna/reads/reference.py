@@ -4,12 +4,18 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
-from iris_rna.errors import IrisError
-from iris_rna.io.fasta import FastaFile
-from iris_rna.io.names import CHROMOSOME, listing, listing_with_lengths, match_names, suggestion
-from iris_rna.io.text import FilePath
+from iris_rna.formats.fasta import FastaFile
+from iris_rna.formats.names import (
+    CHROMOSOME,
+    listing,
+    listing_with_lengths,
+    match_names,
+    suggestion,
+)
+from iris_rna.formats.text import FilePath
+from iris_rna.model.rna import Rna
 from iris_rna.reads.transcripts import Transcripts
-from iris_rna.rna import Rna
+from iris_rna.runtime.errors import IrisError
 
 # Titin's mRNA has 109,000 nt. A transcriptome may hold a few longer RNAs, but never mostly such.
 LONG_FOR_AN_RNA = 150_000
@@ -137,7 +143,7 @@ class Reference:
             )
 
     def _annotated(self, path: FilePath) -> Transcripts:
-        from iris_rna.io.annotation import read_annotation
+        from iris_rna.formats.annotation import read_annotation
         from iris_rna.reads.genes import choose_transcripts
 
         isoforms = read_annotation(path)

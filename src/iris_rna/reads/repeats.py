@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.duplexes import Extent
-from iris_rna.io.pieces import JUNCTIONS, NO_NAME, ReadFile
+from iris_rna.formats.pieces import JUNCTIONS, NO_NAME, ReadFile
+from iris_rna.model.duplexes import Extent
 from iris_rna.reads.candidates import Candidates
 from iris_rna.reads.fates import Fate
 

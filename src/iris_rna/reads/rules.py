@@ -3,8 +3,8 @@
 from dataclasses import dataclass
 from typing import Literal, get_args
 
-from iris_rna.errors import IrisError
-from iris_rna.io.pieces import LARGEST_POSITION, Splitting
+from iris_rna.formats.pieces import LARGEST_POSITION, Splitting
+from iris_rna.runtime.errors import IrisError
 
 Strand = Literal["auto", "sense", "antisense", "both"]
 # Reverse transcriptase skips a base or two at a psoralen adduct.

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from iris_rna.io.pieces import ReadFile
+from iris_rna.formats.pieces import ReadFile
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.reference import Reference, chromosomes
 from iris_rna.reads.rules import Strand

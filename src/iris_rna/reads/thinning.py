@@ -5,13 +5,13 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.duplexes import Extent, Pile
-from iris_rna.io.names import listing
+from iris_rna.formats.names import listing
+from iris_rna.model.duplexes import Extent, Pile
+from iris_rna.model.rna import Span
 from iris_rna.reads.candidates import Candidates
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.piles import PILE_MARGIN, Variants, thin
 from iris_rna.reads.transcripts import places
-from iris_rna.rna import Span
 
 MOST_PILES_LISTED = 50
 

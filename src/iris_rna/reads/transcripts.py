@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.io.pieces import LARGEST_POSITION, offsets
-from iris_rna.rna import Locus, Span
+from iris_rna.formats.pieces import LARGEST_POSITION, offsets
+from iris_rna.model.rna import Locus, Span
 
 # Columns of an exon. Its ends are places: contig << 32 | position. REACH is the furthest end
 # of the exons up to it, and OFFSET is the RNA's length to its left.

@@ -6,8 +6,8 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from iris_rna.ensemble import Ensemble
-    from iris_rna.summary import SummaryRow
+    from iris_rna.model.ensemble import Ensemble
+    from iris_rna.model.summary import SummaryRow
 
 REPORT = "report.html"
 FIGURE_FORMATS = ("svg", "pdf", "png")
@@ -34,8 +34,8 @@ def index_page(rows: Sequence["SummaryRow"], *, pages: bool = True) -> str:
 
 def plot(ensemble: "Ensemble", kind: str = "arcs", **options: Any) -> "Figure":
     """The figure that the function of this name in `iris_rna.report.figures` draws."""
+    from iris_rna.model.settings import one_of
     from iris_rna.report.figures import KINDS
-    from iris_rna.settings import one_of
 
     return KINDS[one_of(tuple(KINDS), kind, "The kind of figure")](ensemble, **options)
 

@@ -4,13 +4,13 @@ from string import ascii_uppercase
 
 import numpy as np
 
-from iris_rna.ensemble import Ensemble
-from iris_rna.io.igv import ArcClass, base_pair_track, genome_track
-from iris_rna.io.result_tables import domain_table, helix_table
-from iris_rna.io.structure_exports import ct_text, dot_bracket_text, dot_plot_text
+from iris_rna.formats.igv import ArcClass, base_pair_track, genome_track
+from iris_rna.formats.result_tables import domain_table, helix_table
+from iris_rna.formats.structure_exports import ct_text, dot_bracket_text, dot_plot_text
+from iris_rna.model.ensemble import Ensemble
+from iris_rna.model.helix_list import domains_of, list_helices
+from iris_rna.model.structure import PairProbabilities, pair_keys
 from iris_rna.report import palette
-from iris_rna.report.helix_list import domains_of, list_helices
-from iris_rna.structure import PairProbabilities, pair_keys
 
 PROBABILITY_CLASSES = (
     (0.1, 0.3, "#e6c84f"),

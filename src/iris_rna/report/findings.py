@@ -4,12 +4,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from iris_rna.describe import counted
-from iris_rna.ensemble import Ensemble
-from iris_rna.report.helix_list import ListedHelix, domains_of
+from iris_rna.model.describe import counted
+from iris_rna.model.ensemble import Ensemble
+from iris_rna.model.helix_list import ListedHelix, domains_of
+from iris_rna.model.settings import MIN_READS
 from iris_rna.report.templating import percent
 from iris_rna.report.view import View
-from iris_rna.settings import MIN_READS
 
 WELL_SEEN = 10  # reads
 

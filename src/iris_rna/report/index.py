@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Sequence
 
+from iris_rna.model.summary import FAILED, OK, SKIPPED, SummaryRow
 from iris_rna.report.templating import render
-from iris_rna.summary import FAILED, OK, SKIPPED, SummaryRow
 
 SHOWN_AT_ONCE = 500
 ORDER = {FAILED: 0, OK: 1}  # a failure must not hide below thousands of rows

@@ -7,8 +7,8 @@ import RNA
 from numpy.typing import NDArray
 
 from iris_rna.folding.vienna import ONLY_ROUND
+from iris_rna.model.structure import pair_keys, pairs_from_dot_bracket
 from iris_rna.report.view import View
-from iris_rna.structure import pair_keys, pairs_from_dot_bracket
 
 READ_FREE_SAMPLES, MOST_CANDIDATES = 100, 200
 MAJORISATION_STEPS = 60

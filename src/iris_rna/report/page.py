@@ -6,13 +6,13 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
-from iris_rna.ensemble import Ensemble
+from iris_rna.model.ensemble import Ensemble
+from iris_rna.model.helix_list import domains_of, list_helices
 from iris_rna.report import findings
 from iris_rna.report.budget import Plan, plan_figures
 from iris_rna.report.figures import KINDS
 from iris_rna.report.figures.drawing import LONGEST_DRAWN
 from iris_rna.report.figures.plate import house_style
-from iris_rna.report.helix_list import domains_of, list_helices
 from iris_rna.report.inline_svg import inline_svg, packed
 from iris_rna.report.templating import render
 from iris_rna.report.view import View

@@ -5,24 +5,24 @@ from concurrent.futures import BrokenExecutor, Future
 from pathlib import Path
 from typing import Any
 
-from iris_rna.batch.schedule import as_they_finish
-from iris_rna.batch.workers import SeparateProcesses, ThisProcess
-from iris_rna.ensemble import Ensemble
-from iris_rna.errors import FormatError, IrisError
-from iris_rna.io.atomic import write_atomically
-from iris_rna.io.output_folder import OutputFolder
-from iris_rna.io.result_folder import ENSEMBLE, ResultFolder
-from iris_rna.io.summary_table import read_summary
-from iris_rna.io.text import FilePath
-from iris_rna.machine import usable_cores
-from iris_rna.progress import Progress, silent
+from iris_rna.formats.summary_table import read_summary
+from iris_rna.formats.text import FilePath
+from iris_rna.model.ensemble import Ensemble
+from iris_rna.model.rna import Rna
+from iris_rna.model.settings import one_of
+from iris_rna.model.summary import OK, SummaryRow
 from iris_rna.report import FIGURE_FORMATS, REPORT, index_page, result_files
 from iris_rna.report.figures import KINDS
 from iris_rna.report.page import figure_name, kinds_for, report_page
 from iris_rna.report.view import View
-from iris_rna.rna import Rna
-from iris_rna.settings import one_of
-from iris_rna.summary import OK, SummaryRow
+from iris_rna.runtime.atomic import write_atomically
+from iris_rna.runtime.errors import FormatError, IrisError
+from iris_rna.runtime.machine import usable_cores
+from iris_rna.runtime.progress import Progress, silent
+from iris_rna.runtime.schedule import as_they_finish
+from iris_rna.runtime.workers import SeparateProcesses, ThisProcess
+from iris_rna.store.output_folder import OutputFolder
+from iris_rna.store.result_folder import ENSEMBLE, ResultFolder
 
 RNAS_PER_WORKER = 2  # with fewer, a process takes longer to start than it saves
 
@@ -45,7 +45,7 @@ def _rewrite(
     ensemble, covariation = Ensemble.load(folder / ENSEMBLE), None
     view = View(ensemble, domain)
     if alignment is not None:
-        from iris_rna.evaluation.conservation import mutual_information_from
+        from iris_rna.analysis.evaluation.conservation import mutual_information_from
 
         covariation = mutual_information_from(alignment, Rna(ensemble.rna, ensemble.sequence))
     files = result_files(ensemble, page=False)

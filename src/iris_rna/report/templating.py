@@ -5,10 +5,10 @@ from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
-from iris_rna.describe import counted
-from iris_rna.io.output_folder import PAGE_MARK
+from iris_rna.model.describe import counted
 from iris_rna.report import palette
-from iris_rna.version import __version__
+from iris_rna.runtime.version import __version__
+from iris_rna.store.output_folder import PAGE_MARK
 
 
 def percent(share: float) -> str:

@@ -8,15 +8,15 @@ from string import ascii_uppercase
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.describe import counted
-from iris_rna.duplexes import Duplexes
-from iris_rna.ensemble import Domain, Ensemble
-from iris_rna.errors import IrisError
-from iris_rna.paper.score import support_matrix
-from iris_rna.report.helix_list import ListedHelix, domains_of, list_helices
-from iris_rna.rna import Span
-from iris_rna.settings import PROBES
-from iris_rna.structure import PairProbabilities, Pairs, as_pairs, pair_keys
+from iris_rna.methods.paper.score import support_matrix
+from iris_rna.model.describe import counted
+from iris_rna.model.duplexes import Duplexes
+from iris_rna.model.ensemble import Domain, Ensemble
+from iris_rna.model.helix_list import ListedHelix, domains_of, list_helices
+from iris_rna.model.rna import Span
+from iris_rna.model.settings import PROBES
+from iris_rna.model.structure import PairProbabilities, Pairs, as_pairs, pair_keys
+from iris_rna.runtime.errors import IrisError
 
 MOST_CELLS = 400  # along a side of a map; longer stretches put several bases in a cell
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from iris_rna.ensemble import Ensemble
+from iris_rna.model.ensemble import Ensemble
 from iris_rna.report import palette
 from iris_rna.report.figures.colouring import Colouring
 from iris_rna.report.figures.plate import POINTS, WIDTH, Plate, along_sequence, house_style

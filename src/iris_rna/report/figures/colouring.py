@@ -6,12 +6,12 @@ import numpy as np
 from matplotlib.artist import Artist
 from numpy.typing import NDArray
 
-from iris_rna.errors import IrisError
+from iris_rna.model.settings import one_of
 from iris_rna.report import palette
 from iris_rna.report.figures.plate import KEY_WIDTH, Plate, symbol
 from iris_rna.report.figures.scales import NO_VALUE, Scale, tint
 from iris_rna.report.view import View
-from iris_rna.settings import one_of
+from iris_rna.runtime.errors import IrisError
 
 COLOURINGS = ("state", "probability", "support", "reactivity")
 LAYER = "layer-"  # starts the id of what a page shows and hides

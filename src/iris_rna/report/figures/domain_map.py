@@ -4,12 +4,12 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.collections import PolyCollection
 
-from iris_rna.ensemble import Ensemble
+from iris_rna.model.ensemble import Ensemble
+from iris_rna.model.helix_list import domains_of
 from iris_rna.report import palette
 from iris_rna.report.figures.plate import WIDTH, Plate, along_sequence, box, house_style, symbol
 from iris_rna.report.figures.scales import Scale
 from iris_rna.report.figures.strokes import arches, ribbon, strokes
-from iris_rna.report.helix_list import domains_of
 from iris_rna.report.view import View
 
 LEFT, RIGHT, ARCS, BAR, NUMBERS, DEPTH, BELOW = 0.85, 0.2, 1.5, 0.3, 0.22, 0.65, 0.9  # inches

@@ -7,7 +7,7 @@ import numpy as np
 from matplotlib.axes import Axes
 from numpy.typing import NDArray
 
-from iris_rna.ensemble import Ensemble
+from iris_rna.model.ensemble import Ensemble
 from iris_rna.report import palette
 from iris_rna.report.figures.colouring import LAYER, Colouring
 from iris_rna.report.figures.layout import base_places, extent, fitted, label_place

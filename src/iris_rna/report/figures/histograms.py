@@ -3,11 +3,11 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.ensemble import Ensemble
-from iris_rna.errors import IrisError
+from iris_rna.model.ensemble import Ensemble
 from iris_rna.report import palette
 from iris_rna.report.figures.plate import WIDTH, Plate, house_style, symbol
 from iris_rna.report.view import View
+from iris_rna.runtime.errors import IrisError
 
 BINS = 20
 LEFT, TOP, RIGHT, HEIGHT, BELOW = 0.62, 0.26, 0.18, 1.7, 0.7  # inches
@@ -17,7 +17,7 @@ def _expected_shares(groups: list[NDArray], edges: NDArray) -> dict[str, list[ND
     """Of each bin, under each pair of Beta distributions: their densities soar at 0 and 1."""
     from scipy.special import betainc
 
-    from iris_rna.evaluation.icshape import FEWEST_TO_FIT, PAPER_FITS, fit_betas
+    from iris_rna.analysis.evaluation.icshape import FEWEST_TO_FIT, PAPER_FITS, fit_betas
 
     fits = {"paper": PAPER_FITS}
     if all(len(scores) >= FEWEST_TO_FIT and np.ptp(scores) for scores in groups):

@@ -5,13 +5,13 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from numpy.typing import ArrayLike, NDArray
 
-from iris_rna.ensemble import Ensemble
-from iris_rna.errors import IrisError
+from iris_rna.model.ensemble import Ensemble
 from iris_rna.report import palette
 from iris_rna.report.figures.plate import POINTS, WIDTH, Plate, house_style, position_ticks, symbol
 from iris_rna.report.figures.scales import Scale
 from iris_rna.report.figures.strokes import dots, strokes
 from iris_rna.report.view import View
+from iris_rna.runtime.errors import IrisError
 
 LEFT, TOP, RIGHT, BELOW, KEY = 0.62, 0.24, 0.18, 0.42, 0.5  # inches
 SIDE_ALONE, SIDE_OF_TWO = 3.9, WIDTH / 2 - LEFT - RIGHT
@@ -134,7 +134,7 @@ def conservation(
     if np.shape(mutual_information) != (length, length):  # type: ignore[arg-type]
         raise IrisError(
             f"This figure needs mutual_information, a {length:,} by {length:,} matrix, such as "
-            "iris_rna.evaluation.conservation.mutual_information_from gives."
+            "iris_rna.analysis.evaluation.conservation.mutual_information_from gives."
         )
     own = np.triu(
         np.nan_to_num(np.asarray(mutual_information)[view.span.slice, view.span.slice]), 1

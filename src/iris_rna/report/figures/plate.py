@@ -18,9 +18,9 @@ from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
+from iris_rna.model.rna import Span
 from iris_rna.report.figures.scales import Scale
 from iris_rna.report.palette import INK
-from iris_rna.rna import Span
 
 WIDTH = 7.0  # a journal's two columns
 POINTS = 72  # in an inch

@@ -6,8 +6,8 @@ from itertools import count
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.duplexes import Duplexes
-from iris_rna.ensemble import Ensemble
+from iris_rna.model.duplexes import Duplexes
+from iris_rna.model.ensemble import Ensemble
 from iris_rna.report import palette
 from iris_rna.report.figures.plate import WIDTH, Plate, along_sequence, box, house_style, symbol
 from iris_rna.report.figures.strokes import strokes

@@ -10,13 +10,13 @@ from matplotlib.path import Path
 from matplotlib.tri import Triangulation
 from numpy.typing import NDArray
 
-from iris_rna.ensemble import Ensemble
-from iris_rna.errors import IrisError
+from iris_rna.model.ensemble import Ensemble
 from iris_rna.report import palette
 from iris_rna.report.figures.plate import WIDTH, Plate, house_style
 from iris_rna.report.figures.scales import Scale
 from iris_rna.report.landscape import Landscape, landscape_of
 from iris_rna.report.view import View
+from iris_rna.runtime.errors import IrisError
 
 LONGEST_FOLDED = 2000
 LEFT, TOP, RIGHT, BELOW, KEY = 0.62, 0.26, 0.18, 0.6, 0.62  # inches

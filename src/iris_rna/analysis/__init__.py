@@ -1,0 +1,1 @@
+"""Describing, scoring and simulating ensembles."""

@@ -1,0 +1,102 @@
+"""A method's `Solution`, described as the fields of an `Ensemble`."""
+
+from typing import Any
+
+import numpy as np
+
+from iris_rna.analysis.helices import LISTED_ABOVE, SHORTEST_LISTED, HelixFinder, switches_of
+from iris_rna.analysis.support import Support
+from iris_rna.folding.vienna import free_energy
+from iris_rna.model.duplexes import Duplexes
+from iris_rna.model.ensemble import Domain, State
+from iris_rna.model.rna import Span
+from iris_rna.model.solution import DomainState, Solution
+from iris_rna.model.structure import PairProbabilities, dot_bracket_from_pairs
+
+STORED_ABOVE = 0.001
+STORED_READS, STORED_READS_PER_BASE = 10_000, 2
+
+
+def _state(sequence: str, span: Span, state: DomainState) -> State:
+    knots = [knot - span.start for knot in state.knots]
+    dot_bracket = dot_bracket_from_pairs(len(span), state.nested - span.start, knots)
+    energy = free_energy(sequence[span.slice], dot_bracket)
+    return State(dot_bracket, state.proportion, energy, state.interval)
+
+
+def _whole_molecule(solution: Solution) -> list[DomainState]:
+    """The n-th state of every domain together, at their mean proportion."""
+    count = max(len(domain.states) for domain in solution.domains)
+    fullest = [domain.states for domain in solution.domains if len(domain.states) == count]
+    varying = sum(len(domain.states) > 1 for domain in solution.domains)
+    combined = []
+    for rank in range(count):
+        parts = [d.states[rank if rank < len(d.states) else 0] for d in solution.domains]
+        combined.append(
+            DomainState(
+                np.concatenate([solution.between_domains, *(part.nested for part in parts)]),
+                tuple(knot for part in parts for knot in part.knots),
+                float(np.mean([states[rank].proportion for states in fullest])),
+                fullest[0][rank].interval if varying <= 1 else None,
+            )
+        )
+    return combined
+
+
+def _thinned(duplexes: Duplexes, length: int) -> Duplexes:
+    """An even sample of the reads, enough for any figure."""
+    most = STORED_READS + STORED_READS_PER_BASE * length
+    if len(duplexes) <= most:
+        return duplexes
+    counts = np.diff(np.cumsum(duplexes.counts, dtype=int) * most // duplexes.total, prepend=0)
+    thinned = Duplexes(duplexes.arms, counts, duplexes.source, duplexes.extent, duplexes.files)
+    return thinned[counts > 0]
+
+
+def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> dict[str, Any]:
+    support = Support(duplexes, len(sequence))
+    finder = HelixFinder(solution, support)
+    helices = finder.all_helices()
+    likely = [helix for helix in helices if helix.probability >= LISTED_ABOVE]
+    in_states = [state.pairs for domain in solution.domains for state in domain.states]
+    held = PairProbabilities.certain(*in_states)
+    explained = support.explained_by(
+        [
+            helix.pairs
+            for helix in helices
+            if len(helix.left) >= SHORTEST_LISTED
+            if helix.probability >= LISTED_ABOVE or held.at(helix.pairs).any()
+        ]
+    )
+    borders = [domain.span.start for domain in solution.domains]
+    knots = [k for domain in solution.domains for state in domain.states for k in state.knots]
+    stored = solution.probabilities.at_least(STORED_ABOVE)
+    return {
+        "structures": tuple(
+            _state(sequence, Span(0, len(sequence)), state) for state in _whole_molecule(solution)
+        ),
+        "pair_probabilities": PairProbabilities(stored.pairs, stored.values.round(8).clip(max=1)),
+        "domains": tuple(
+            Domain(
+                domain.span,
+                tuple(_state(sequence, domain.span, state) for state in domain.states),
+                switches_of(domain, helices, support),
+                duplexes.within(domain.span).total,
+                domain.candidates,
+            )
+            for domain in solution.domains
+        ),
+        "helices": tuple(helices),
+        "long_range_helices": tuple(
+            helix
+            for helix in likely
+            if np.ptp(np.searchsorted(borders, (helix.left.start, helix.right.end - 1), "right"))
+            if helix.reads or helix.probability > 0.5
+        ),
+        "pseudoknots": tuple(dict.fromkeys(map(finder.describe, knots))),
+        "explained_share": (
+            round(support.duplexes[explained].total / duplexes.total, 4) if duplexes.total else None
+        ),
+        "unexplained_clusters": support.strongest_clusters(~explained),
+        "duplexes": _thinned(duplexes, len(sequence)),
+    }

@@ -1,0 +1,94 @@
+"""The helices of a solution, and the switches among them."""
+
+from itertools import combinations
+from string import ascii_uppercase
+
+import numpy as np
+
+from iris_rna.analysis.support import Support
+from iris_rna.model.ensemble import Helix, Switch
+from iris_rna.model.rna import Span
+from iris_rna.model.solution import DomainSolution, Solution
+from iris_rna.model.structure import Pairs, crosses, pair_keys, split_into_stems
+
+LISTED_ABOVE = 0.1
+SHORTEST_LISTED = 3  # unless a state has it
+FEWEST_READS_PER_SIDE = 5
+
+
+def stems_of(pairs: Pairs) -> list[Pairs]:
+    return [pairs[rows] for rows in split_into_stems(pairs)]
+
+
+class HelixFinder:
+    def __init__(self, solution: Solution, support: Support) -> None:
+        self.solution, self.support = solution, support
+
+    def describe(self, stem: Pairs) -> Helix:
+        (i, j), size = stem[0], len(stem)
+        read_free, reads = self.solution.read_free, self.support.reads_by_file(stem)
+        return Helix(
+            Span(i, i + size),
+            Span(j - size + 1, j + 1),
+            round(float(self.solution.probabilities.at(stem).mean()), 4),
+            None if read_free is None else round(float(read_free.at(stem).mean()), 4),
+            sum(reads),
+            reads,
+        )
+
+    def all_helices(self) -> list[Helix]:
+        """Those of the states, the other likely ones, and those that the reads ruled out."""
+        solution = self.solution
+        of_states = [s.pairs for domain in solution.domains for s in domain.states]
+        others = [solution.probabilities.at_least(LISTED_ABOVE).pairs]
+        if solution.read_free is not None:
+            others.append(solution.read_free.at_least(0.5).pairs)
+        stems = [s for pairs in (*of_states, solution.between_domains) for s in stems_of(pairs)]
+        stems = sorted((stem for stem in stems if len(stem) > 1), key=len, reverse=True)
+        stems += [s for pairs in others for s in stems_of(pairs) if len(s) >= SHORTEST_LISTED]
+        helices: list[Helix] = []
+        listed: set[int] = set()
+        for stem in stems:
+            if listed.isdisjoint(keys := pair_keys(stem).tolist()):
+                listed.update(keys)
+                helices.append(self.describe(stem))
+        return sorted(helices, key=lambda helix: (helix.left.start, helix.right.start))
+
+
+def _holders(helix: Helix, domain: DomainSolution) -> list[int]:
+    keys = pair_keys(helix.pairs)
+    shares = [np.isin(keys, pair_keys(state.pairs)).mean() for state in domain.states]
+    return [state for state, share in enumerate(shares) if share >= 0.5]
+
+
+def switches_of(
+    domain: DomainSolution, helices: list[Helix], support: Support
+) -> tuple[Switch, ...]:
+    """Rivals with reads on both sides, each helix once; failing those, the best rivals."""
+    if len(domain.states) < 2:
+        return ()
+    span = domain.span
+    varying = [
+        (helix, holders)
+        for helix in helices
+        if span.start <= helix.left.start and helix.right.end <= span.end
+        if len(helix.left) >= SHORTEST_LISTED
+        if 0 < len(holders := _holders(helix, domain)) < len(domain.states)
+    ]
+    rivals = []
+    for (a, of_a), (b, of_b) in combinations(sorted(varying, key=lambda each: each[1]), 2):
+        overlap = int(np.isin(a.pairs, b.pairs).sum())
+        if set(of_a).isdisjoint(of_b) and (overlap or crosses(a.pairs, *b.pairs[0]).any()):
+            letters = ["".join(ascii_uppercase[k] for k in side) for side in (of_a, of_b)]
+            shares = [sum(domain.states[k].proportion for k in side) for side in (of_a, of_b)]
+            shared = support.reads_behind_both(a.pairs, b.pairs)
+            fewer = min(a.reads, b.reads) - shared
+            rank = (fewer >= FEWEST_READS_PER_SIDE, overlap > 0, fewer, a.reads + b.reads, overlap)
+            switch = Switch((a, b), (letters[0], letters[1]), (shares[0], shares[1]), shared)
+            rivals.append((rank, switch))
+    chosen: list[Switch] = []
+    for (well_read, shares_bases, *_), switch in sorted(rivals, key=lambda r: r[0], reverse=True):
+        fresh = all(set(switch.helices).isdisjoint(other.helices) for other in chosen)
+        if not chosen or (fresh and well_read and shares_bases):
+            chosen.append(switch)
+    return tuple(chosen)

@@ -1,0 +1,79 @@
+"""Which reads stand behind which helices, and which stand behind none."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.model.duplexes import Duplexes
+from iris_rna.model.ensemble import Cluster
+from iris_rna.model.rna import Span
+from iris_rna.model.structure import Pairs
+from iris_rna.runtime.jit import compiled
+
+ARM_MARGIN = 0.15  # a crosslink hardly ever lies this near an arm's end
+CLUSTER_CELL = 8
+MOST_CLUSTERS, SMALLEST_CLUSTER = 10, 3
+
+
+@compiled
+def _behind(cores: NDArray, widest: int, i: int, j: int, size: int) -> NDArray:
+    """Rows of `cores` (sorted) that hold both bases of one of the stem's pairs."""
+    starts = cores[:, 0]
+    rows = np.arange(np.searchsorted(starts, i - widest), np.searchsorted(starts, i + size))
+    count = 0
+    for row in rows:
+        first = max(0, cores[row, 0] - i, j - cores[row, 3] + 1)
+        last = min(size - 1, cores[row, 1] - 1 - i, j - cores[row, 2])
+        rows[count] = row
+        count += first <= last
+    return rows[:count]
+
+
+class Support:
+    """A read stands behind a helix if one of its pairs lies well inside both arms."""
+
+    def __init__(self, duplexes: Duplexes, length: int) -> None:
+        arms = duplexes.whole_arms(length)
+        margins = (ARM_MARGIN * np.diff(arms)[:, ::2]).astype(int).repeat(2, axis=1)
+        margins[(arms == 0) | (arms == length)] = 0
+        cores = arms + margins * (1, -1, 1, -1)
+        order = np.argsort(cores[:, 0], kind="stable")
+        self.duplexes, self._arms, self._cores = duplexes[order], arms[order], cores[order]
+        self._widest = int((cores[:, 1] - cores[:, 0]).max(initial=0))
+
+    def _rows(self, stem: Pairs) -> NDArray[np.int64]:
+        return _behind(self._cores, self._widest, stem[0, 0], stem[0, 1], len(stem))
+
+    def reads_by_file(self, stem: Pairs) -> tuple[int, ...]:
+        reads, rows = self.duplexes, self._rows(stem)
+        return tuple(
+            map(int, np.bincount(reads.source[rows], reads.counts[rows], len(reads.files)))
+        )
+
+    def reads_behind_both(self, stem: Pairs, other: Pairs) -> int:
+        return self.duplexes[np.intersect1d(self._rows(stem), self._rows(other))].total
+
+    def explained_by(self, stems: list[Pairs]) -> NDArray[np.bool_]:
+        explained = np.zeros(len(self.duplexes), bool)
+        for stem in stems:
+            explained[self._rows(stem)] = True
+        return explained
+
+    def strongest_clusters(self, among: NDArray[np.bool_]) -> tuple[Cluster, ...]:
+        arms, counts = self._arms[among], self.duplexes.counts[among]
+        cells = (arms[:, ::2] + arms[:, 1::2]) // (2 * CLUSTER_CELL)
+        keys, cell_of = np.unique(cells[:, 0] << 32 | cells[:, 1], return_inverse=True)
+        neighbours = keys[:, None] + [(a << 32) + b for a in (-1, 0, 1) for b in (-1, 0, 1)]
+        rows = np.searchsorted(keys, neighbours).clip(max=len(keys) - 1)
+        occupied = keys[rows] == neighbours
+        left = np.bincount(cell_of, counts)
+        clusters: list[Cluster] = []
+        while len(left) and len(clusters) < MOST_CLUSTERS:
+            around = (left[rows] * occupied).sum(axis=1)
+            peak = np.argmax(around)
+            if around[peak] < SMALLEST_CLUSTER:
+                break
+            members = np.isin(cell_of, rows[peak, occupied[peak]]) & (left[cell_of] > 0)
+            middle = np.average(arms[members], axis=0, weights=counts[members]).round()
+            clusters.append(Cluster(Span(*middle[:2]), Span(*middle[2:]), int(around[peak])))
+            left[rows[peak, occupied[peak]]] = 0
+        return tuple(clusters)

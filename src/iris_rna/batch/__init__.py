@@ -1,1 +1,0 @@
-"""Many RNAs, on any `concurrent.futures` executor."""

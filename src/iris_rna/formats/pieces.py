@@ -1,0 +1,137 @@
+"""What every read format is turned into: each record as its aligned pieces, in read order."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+import numpy as np
+from numba import njit
+from numpy.typing import NDArray
+
+from iris_rna.formats.text import FilePath
+from iris_rna.model.duplexes import Extent
+
+# Columns of a piece. STRAND is 1, -1, or 0 where the file does not say.
+CONTIG, START, END, STRAND = range(4)
+LARGEST_POSITION = 2**31 - 1
+
+# A record's flags are SAM's, and ours above them.
+PAIRED, UNMAPPED, REVERSE, FIRST_MATE, SECOND_MATE = 0x1, 0x4, 0x10, 0x40, 0x80
+SECONDARY, FAILED_QC, DUPLICATE, SUPPLEMENTARY = 0x100, 0x200, 0x400, 0x800
+BRIDGED = 1 << 16  # A piece runs across a gap too short to split it.
+CHIMERIC = 1 << 17  # Other records may describe the same read.
+ABSORBED = 1 << 18  # Its pieces were joined to another record of the read.
+GROUP = 1 << 19  # It stands for reads that another program grouped.
+UNORDERED = 1 << 20  # The order of its pieces in the read is unknown.
+SCREENED = 1 << 21  # IRIS wrote it, having looked for piles while that order was known.
+EXTENT_SHIFT = 22
+
+# The kind of file that holds some of the reads of a BAM from the same run.
+JUNCTIONS = "a STAR junction file"
+
+NO_NAME = 0
+NAME_SEED, NAME_FACTOR = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
+
+
+class Splitting(NamedTuple):
+    """The shortest N and D that split an alignment, and whether chimeric records are joined."""
+
+    shortest_skip: int
+    shortest_deletion: int
+    join_chimeras: bool
+
+
+@dataclass(frozen=True)
+class Records:
+    """Record `i` owns `pieces[first[i]:first[i + 1]]`, and stands for `counts[i]` reads."""
+
+    pieces: NDArray[np.int32]
+    first: NDArray[np.int64]
+    names: NDArray[np.uint64]
+    flags: NDArray[np.int32]
+    counts: NDArray[np.int32]
+
+    def __len__(self) -> int:
+        return len(self.names)
+
+    def take(self, rows: NDArray[np.intp]) -> "Records":
+        sizes = np.diff(self.first)[rows]
+        first = offsets(sizes)
+        pieces = np.repeat(self.first[rows] - first[:-1], sizes) + np.arange(first[-1])
+        return Records(
+            self.pieces.take(pieces, axis=0),
+            first,
+            self.names[rows],
+            self.flags[rows],
+            self.counts[rows],
+        )
+
+    def joined(self, leaders: NDArray[np.intp]) -> "Records":
+        """Each of `leaders` with the pieces of the records up to the next one."""
+        first = np.append(self.first[leaders], self.first[-1])
+        return Records(
+            self.pieces, first, self.names[leaders], self.flags[leaders], self.counts[leaders]
+        )
+
+    @staticmethod
+    def concatenate(parts: Sequence["Records"]) -> "Records":
+        return Records(
+            np.concatenate([part.pieces for part in parts]),
+            offsets(np.concatenate([np.diff(part.first) for part in parts])),
+            np.concatenate([part.names for part in parts]),
+            np.concatenate([part.flags for part in parts]),
+            np.concatenate([part.counts for part in parts]),
+        )
+
+
+class Sample(NamedTuple):
+    """Bases that a read has at a place, to check the reference with."""
+
+    contig: int
+    start: int
+    bases: str
+
+
+@dataclass
+class ReadFile:
+    """An opened file of reads. `contigs` has their lengths, or 0 where it gives none.
+
+    `batches` yields records with the share of the file done, and fills `samples` on the way.
+    """
+
+    path: FilePath
+    kind: str
+    contigs: dict[str, int]
+    batches: Iterable[tuple[Records, float]]
+    names_identify_reads: bool = True
+    samples: list[Sample] = field(default_factory=list)
+
+
+def extent_flag(extent: Extent) -> int:
+    return int(extent) << EXTENT_SHIFT
+
+
+def offsets(sizes: NDArray) -> NDArray[np.int64]:
+    return np.concatenate([[0], np.cumsum(sizes, dtype=np.int64)])
+
+
+def sampled_rows(count: int, batch_number: int) -> list[int]:
+    """Evenly spread rows: many from a file's first batch, and a few from each later one."""
+    wanted = min(count, max(2, 200 // (batch_number + 1)))
+    return np.linspace(0, count - 1, wanted).astype(int).tolist()
+
+
+@njit(cache=True, inline="always")
+def hash_name(text: NDArray[np.uint8], start: int, end: int) -> np.uint64:
+    """FNV-1a of a read's name. Names that stand for none give NO_NAME."""
+    if end == start or (end == start + 1 and text[start] in (ord("."), ord("*"))):
+        return np.uint64(NO_NAME)
+    value = NAME_SEED
+    for at in range(start, end):
+        value = (value ^ np.uint64(text[at])) * NAME_FACTOR
+    return value
+
+
+def hash_word(word: str) -> np.uint64:
+    letters = np.frombuffer(word.encode(), np.uint8)
+    return np.uint64(hash_name(letters, 0, len(letters)))

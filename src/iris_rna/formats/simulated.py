@@ -1,0 +1,104 @@
+"""Simulated reads as BAM or BEDPE, with the structures that they came from."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+import pysam
+
+from iris_rna.formats import bedpe
+from iris_rna.formats.ensemble_json import read_ensemble
+from iris_rna.formats.structures import read_structures
+from iris_rna.model.duplexes import Duplexes
+from iris_rna.model.rna import Rna
+from iris_rna.model.structure import dot_bracket_with_knots
+from iris_rna.runtime.atomic import replacing, write_atomically
+from iris_rna.runtime.errors import FormatError, IrisError
+
+MARK = "simulated by IRIS"
+MATCH, SKIP = 0, 3
+
+
+def write_bam(path: Path, reads: Sequence[tuple[Rna, Duplexes]]) -> None:
+    """A gapped record per read, sorted by position."""
+    header = {
+        "HD": {"VN": "1.6", "SO": "coordinate"},
+        "SQ": [{"SN": rna.name, "LN": len(rna)} for rna, _ in reads],
+        "CO": [f"Reads {MARK}"],
+    }
+    with replacing(path) as partial, pysam.AlignmentFile(str(partial), "wb", header=header) as bam:
+        record = pysam.AlignedSegment(bam.header)
+        record.mapping_quality = 255
+        for record.reference_id, (rna, duplexes) in enumerate(reads):
+            bases, merged = rna.sequence.replace("U", "T"), duplexes.merged()
+            for number, (a, b, c, d) in enumerate(merged.arms.repeat(merged.counts, 0).tolist(), 1):
+                record.query_name = f"simulated_{record.reference_id + 1}_{number}"
+                record.reference_start = a
+                record.query_sequence = bases[a:b] + bases[c:d]
+                record.cigartuples = [(MATCH, b - a), (SKIP, c - b), (MATCH, d - c)]
+                bam.write(record)
+
+
+def _is_simulated(path: Path) -> bool:
+    if path.suffix != ".bam":
+        with path.open("rb") as file:
+            return MARK.encode() in file.readline(4096)
+    try:
+        with pysam.AlignmentFile(str(path), check_sq=False) as bam:
+            return MARK in str(bam.header)
+    except (OSError, ValueError):
+        return False
+
+
+def write_simulation(
+    path: Path,
+    rna: Rna,
+    duplexes: Duplexes,
+    structures: Sequence[str],
+    proportions: Sequence[float],
+    *,
+    with_reference: bool = False,
+) -> tuple[Path, Path]:
+    """Write the reads, their .truth.dbn and, if asked, a FASTA; name the last two."""
+    plain = path.with_name(path.name.removesuffix(".gz"))
+    if path.suffix != ".bam" and plain.suffix != ".bedpe":
+        raise IrisError(f"{path} must end in .bam, .bedpe or .bedpe.gz.")
+    reference, truth = plain.with_suffix(".fa"), path.with_name(f"{path.name}.truth.dbn")
+    for file in (path, truth, *([reference] if with_reference else [])):
+        # BEDPE has no room for a mark: it is ours if its truth file is beside it.
+        own_table = (
+            file == path and plain.suffix == ".bedpe" and truth.exists() and bedpe.is_ours(file)
+        )
+        if file.exists() and not own_table and not _is_simulated(file):
+            raise IrisError(f"{file} exists, and is not an IRIS simulation. Choose another -o.")
+    shares = [proportion / sum(proportions) for proportion in proportions]
+    records = (
+        f">{rna.name} {MARK}, proportion {share:.4f}\n{rna.sequence}\n{structure}\n"
+        for structure, share in zip(structures, shares, strict=True)
+    )
+    write_atomically(truth, "".join(records))
+    if with_reference:
+        write_atomically(reference, f">{rna.name} for reads {MARK}\n{rna.sequence}\n")
+    if path.suffix == ".bam":
+        write_bam(path, [(rna, duplexes)])
+    else:
+        bedpe.write_bedpe(path, {rna.name: duplexes})
+    return reference, truth
+
+
+def read_true_ensemble(path: Path, rna: Rna) -> tuple[list[str], list[float]]:
+    """The RNA's structures in a file, and their proportions: equal, but for an ensemble.json."""
+    if path.suffix == ".json":
+        states = [state for state in read_ensemble(path).structures if state.proportion > 0]
+        structures, proportions = [s.dot_bracket for s in states], [s.proportion for s in states]
+    else:
+        fitting = [
+            known.pairs
+            for known in read_structures(path)
+            if known.sequence in (None, rna.sequence) and known.length in (0, len(rna))
+            if known.pairs.max(initial=0) < len(rna)
+        ]
+        structures = [dot_bracket_with_knots(len(rna), pairs) for pairs in fitting]
+        proportions = [1.0] * len(structures)
+    if not structures or len(structures[0]) != len(rna):
+        raise FormatError(path, f"has no structure of {rna.name} ({len(rna):,} nt).")
+    return structures, proportions

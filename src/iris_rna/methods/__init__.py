@@ -1,0 +1,1 @@
+"""The two methods. Neither imports the other, and each returns a `Solution`."""

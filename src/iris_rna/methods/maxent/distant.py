@@ -1,0 +1,65 @@
+"""The pairs beyond the local span that reads make worth considering."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.folding.energies import PAIR_TYPE, encode
+from iris_rna.folding.pair_set import PairSet, pair_set_of
+from iris_rna.folding.partition import LOCAL_SPAN, Partition
+from iris_rna.methods.maxent.arms import ReadGroups
+from iris_rna.model.structure import Pairs
+from iris_rna.runtime.jit import compiled
+
+CELL = 8
+LEAST_BONUS = 0.2  # kT per pair
+MOST_CELLS_PER_BASE = 1.0
+FORMED = 0.01
+NEIGHBOURHOOD = 13  # cells
+
+
+@compiled
+def _stacking_pairs(bases: NDArray, cells: NDArray, span: int) -> NDArray:
+    """The pairs in `cells` that can stack on a neighbour."""
+    found, count = np.empty((len(cells) * CELL * CELL, 2), np.int64), 0
+    for left, right in cells:
+        for i in range(left * CELL, (left + 1) * CELL):
+            for j in range(max(right * CELL, i + span), min((right + 1) * CELL, len(bases) - 1)):
+                inward = PAIR_TYPE[bases[i + 1], bases[j - 1]] >= 0
+                outward = PAIR_TYPE[bases[i - 1], bases[j + 1]] >= 0
+                if PAIR_TYPE[bases[i], bases[j]] >= 0 and (inward or outward):
+                    found[count, 0], found[count, 1] = i, j
+                    count += 1
+    return found[:count]
+
+
+def _cells_around(places: NDArray, radius: int, length: int) -> PairSet:
+    """The middles of the cells within `radius` cells of `places`."""
+    steps = np.mgrid[-radius : radius + 1, -radius : radius + 1].reshape(2, -1).T
+    occupied = pair_set_of(length, (places // CELL).astype(np.int64)).pairs
+    middles = (occupied[:, None] + steps).reshape(-1, 2) * CELL + CELL // 2
+    return pair_set_of(length, np.clip(middles, 0, length - 1))
+
+
+def _pairs_in(sequence: str, middles: Pairs) -> PairSet:
+    found = _stacking_pairs(encode(sequence), middles // CELL, LOCAL_SPAN)
+    return pair_set_of(len(sequence), found)
+
+
+def pairs_under_reads(sequence: str, groups: ReadGroups, mu: NDArray) -> PairSet:
+    """Distant pairs in the cells where the bonuses `mu` add up to most."""
+    far = groups.arms[:, 3] - groups.arms[:, 0] > LOCAL_SPAN
+    groups, mu = groups.subset(far), mu[far]
+    cells = _cells_around(groups.centres, min(int(groups.reach / CELL) + 1, 6), len(sequence))
+    bonus = groups.spread(mu, cells)
+    best = np.argsort(-bonus, kind="stable")[: int(MOST_CELLS_PER_BASE * len(sequence))]
+    return _pairs_in(sequence, cells.pairs[best[bonus[best] >= LEAST_BONUS]])
+
+
+def pairs_beside(sequence: str, ensemble: Partition) -> PairSet:
+    """Distant pairs near those that `ensemble` forms: an arm often runs on where reads do not."""
+    pairs = ensemble.pairs
+    formed = pairs.subset(
+        (ensemble.probabilities > FORMED)
+        & (pairs.right - pairs.left > LOCAL_SPAN - NEIGHBOURHOOD * CELL)
+    )
+    return _pairs_in(sequence, _cells_around(formed.pairs, NEIGHBOURHOOD, len(sequence)).pairs)

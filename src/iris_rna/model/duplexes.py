@@ -1,0 +1,118 @@
+"""The two-arm reads of one RNA."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from enum import IntEnum
+
+import numpy as np
+from numpy.typing import ArrayLike, NDArray
+
+from iris_rna.model.rna import Span
+from iris_rna.runtime.errors import IrisError
+
+POINT_ARM = 60  # the arm that stands in for a point
+
+
+class Extent(IntEnum):
+    """What a duplex's coordinates say. Point formats give arms of one base."""
+
+    WHOLE_ARMS = 0
+    LEFTMOST_BASES = 1
+    JUNCTION_SIDES = 2
+
+
+class Duplexes:
+    """Rows of (5' start, 5' end, 3' start, 3' end) on one RNA, 0-based and half-open.
+
+    A row stands for `counts` reads, came from `files[source]`, and has an `Extent`.
+    """
+
+    def __init__(
+        self,
+        arms: ArrayLike = (),
+        counts: ArrayLike = 1,
+        source: ArrayLike = 0,
+        extent: ArrayLike = Extent.WHOLE_ARMS,
+        files: Sequence[str] = ("reads",),
+    ) -> None:
+        rows = np.asarray(arms)
+        if rows.size and (rows.ndim != 2 or rows.shape[1] != 4):
+            raise IrisError("Duplexes need four columns: start and end of each arm.")
+        rows = rows.astype(np.int32).reshape(-1, 4)
+        if (rows[:, ::2] >= rows[:, 1::2]).any() or (rows < 0).any():
+            raise IrisError("Each arm needs 0 <= start < end.")
+        backward = rows[:, 0] > rows[:, 2]
+        rows[backward] = rows[backward][:, [2, 3, 0, 1]]
+        self.arms: NDArray[np.int32] = rows
+        self.counts = np.broadcast_to(counts, len(rows)).astype(np.int32)
+        self.source = np.broadcast_to(source, len(rows)).astype(np.int16)
+        self.extent = np.broadcast_to(extent, len(rows)).astype(np.int8)
+        self.files = tuple(files)
+
+    def __len__(self) -> int:
+        return len(self.arms)
+
+    def __getitem__(self, rows: NDArray | slice) -> "Duplexes":
+        return Duplexes(
+            self.arms[rows], self.counts[rows], self.source[rows], self.extent[rows], self.files
+        )
+
+    def __repr__(self) -> str:
+        return f"<Duplexes: {self.total:,} from {', '.join(self.files)}>"
+
+    @property
+    def total(self) -> int:
+        return int(self.counts.sum())
+
+    @property
+    def centres(self) -> NDArray[np.float64]:
+        """The middle base of each arm, as an (n, 2) array."""
+        return (self.arms[:, ::2] + self.arms[:, 1::2] - 1) / 2
+
+    def whole_arms(self, length: int) -> NDArray[np.int64]:
+        """The arms on an RNA of `length`, with points widened to where their arm probably lay."""
+        arms = self.arms.astype(np.int64)
+        arms[self.extent == Extent.LEFTMOST_BASES] += np.tile((0, POINT_ARM), 2)
+        # A junction does not say which way its arms run.
+        arms[self.extent == Extent.JUNCTION_SIDES] += np.tile((-POINT_ARM, POINT_ARM), 2) // 2
+        return np.clip(arms, 0, length)
+
+    def shifted(self, offset: int) -> "Duplexes":
+        return Duplexes(self.arms + offset, self.counts, self.source, self.extent, self.files)
+
+    def within(self, span: Span) -> "Duplexes":
+        """The duplexes with both arms centred in `span`, trimmed to it and counted from it."""
+        centres = self.centres
+        kept = self[(centres[:, 0] >= span.start) & (centres[:, 1] <= span.end - 1)]
+        arms = np.clip(kept.arms - span.start, 0, len(span))
+        return Duplexes(arms, kept.counts, kept.source, kept.extent, kept.files)
+
+    def merged(self) -> "Duplexes":
+        """Equal rows summed, and sorted so that the order of the input leaves no trace."""
+        table = np.column_stack([self.arms, self.source, self.extent])
+        order = np.lexsort(table.T[::-1])
+        table = table[order]
+        first = np.flatnonzero(np.r_[True, (table[1:] != table[:-1]).any(axis=1)][: len(table)])
+        counts = np.add.reduceat(self.counts[order], first)
+        return Duplexes(table[first, :4], counts, table[first, 4], table[first, 5], self.files)
+
+
+@dataclass(frozen=True)
+class Pile:
+    """Reads on one exact breakpoint, set aside as no ligation. `gap` is what they skip."""
+
+    gap: Span
+    reads: int
+
+
+@dataclass(frozen=True)
+class ReadFates:
+    """What became of the reads. `used` and the values of `dropped` add up to the input."""
+
+    used: int = 0
+    dropped: dict[str, int] = field(default_factory=dict)
+    piles: tuple[Pile, ...] = ()
+
+    @property
+    def total(self) -> int:
+        return self.used + sum(self.dropped.values())

@@ -1,0 +1,1 @@
+"""From inputs to jobs: one RNA or many, on any executor."""

@@ -1,0 +1,1 @@
+"""What any part may need: errors, progress, compiling, processes and safe writes."""

@@ -1,0 +1,1 @@
+"""Result folders, with their manifests, locks and archives."""

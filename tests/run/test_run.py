@@ -1,0 +1,89 @@
+import csv
+from concurrent.futures import Future, ThreadPoolExecutor
+
+import pytest
+
+import iris_rna as iris
+from iris_rna.runtime.schedule import as_they_finish
+from iris_rna.store.output_folder import OutputFolder
+
+
+class Recording(ThreadPoolExecutor):
+    def __init__(self, failing=None):
+        super().__init__(2)
+        self.names, self.failing = [], failing
+
+    def submit(self, function, job, *rest):
+        self.names.append(job.rna.name)
+        return super().submit(function, None if job.rna.name == self.failing else job, *rest)
+
+
+def test_the_summary_lists_every_rna_as_text(experiment):
+    with (experiment.run.folder / "summary.tsv").open() as table:
+        rows = list(csv.DictReader(table, delimiter="\t"))
+    assert [row["status"] for row in rows] == ["ok"] * 8 + ["skipped"]
+    assert [row["reads"] for row in rows] == ["600"] * 8 + ["20"]
+    assert rows[2]["rna"] == "'=1+1"
+    assert len({row["folder"].lower() for row in rows[:8]}) == 8
+    assert [experiment.run.load(name).rna for name in experiment.names] == experiment.names
+    assert sorted(p.name for p in experiment.run.folder.parent.iterdir()) == [
+        "out",
+        "reads.bam",
+        "rnas.fa",
+    ]
+
+
+def test_two_processes_give_the_same_files(experiment, results_in, tmp_path):
+    iris.predict_all(*experiment.files, tmp_path, report=False, threads=2)
+    assert results_in(tmp_path) == experiment.results
+
+
+def test_a_failure_costs_one_rna_and_a_rerun_does_only_that(experiment, results_in, tmp_path):
+    with Recording(failing="last") as executor:
+        run = iris.predict_all(*experiment.files, tmp_path, report=False, executor=executor)
+    assert executor.names == experiment.names[::-1], "longest first"
+    assert [row.rna for row in run.with_status("failed")] == ["last"]
+    (tmp_path / "plain" / "ensemble.json").write_text("damaged")
+    with Recording() as executor:
+        iris.predict_all(*experiment.files, tmp_path, report=False, executor=executor)
+    assert executor.names == ["last", "plain"]
+    assert results_in(tmp_path) == experiment.results
+
+
+def test_results_of_another_run_are_not_left_mixed_in(experiment, tmp_path):
+    for name in ("plain", "last"):
+        iris.predict_all(*experiment.files, tmp_path, rnas=[name], report=False)
+    assert sorted(path.name for path in tmp_path.iterdir()) == [
+        "earlier-1.zip",
+        "last",
+        "summary.tsv",
+    ]
+
+
+def test_a_named_rna_runs_at_any_depth(experiment, tmp_path):
+    run = iris.predict_all(*experiment.files, tmp_path, rnas=["shallow"], report=False)
+    assert run.load("shallow").reads.used == 20
+
+
+def test_no_rna_is_deep_enough(experiment, tmp_path):
+    with pytest.raises(iris.IrisError, match="Lower --min-reads"):
+        iris.predict_all(*experiment.files, tmp_path, min_reads=601)
+
+
+def test_two_runs_cannot_share_a_folder(experiment, tmp_path):
+    with OutputFolder(tmp_path).locked(), pytest.raises(iris.IrisError, match="Another run"):
+        iris.predict_all(*experiment.files, tmp_path)
+
+
+def test_jobs_stay_within_the_memory_budget():
+    rounds = [[]]
+
+    def submit(size):
+        rounds[-1].append(size)
+        future = Future()
+        future.set_result(None)
+        return future
+
+    for _ in as_they_finish([12, 6, 5, 4, 1, 1], submit, 3, lambda size: size, 10):
+        rounds.append([])
+    assert [sizes for sizes in rounds if sizes] == [[12, 6], [5, 4, 1], [1]]
