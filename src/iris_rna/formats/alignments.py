@@ -55,7 +55,9 @@ def _batches(
     contig_numbers = {name.encode(): number for number, name in enumerate(file.contigs)}
     halves, halves_in_read = [], []
     for number, (block, share) in enumerate(blocks):
-        file.samples += filter(None, map(block.sample, sampled_rows(len(block.names), number)))
+        file.spot_checks += filter(
+            None, map(block.aligned_bases, sampled_rows(len(block.names), number))
+        )
         contigs, starts, flags = block.fields[:, [bam.CONTIG, bam.START, bam.FLAG]].T
         records, in_read = cut_at_gaps(block.cigars, contigs, starts, block.names, flags, splitting)
         if splitting.join_chimeras:

@@ -9,12 +9,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from iris_rna.formats import cigar
-from iris_rna.formats.pieces import Sample, hash_name
+from iris_rna.formats.pieces import AlignedBases, hash_name
 from iris_rna.formats.text import CHUNK_SIZE, FilePath, Stream, damaged, opened
+from iris_rna.runtime.jit import inlined, jitted
 
 MAGIC = b"BAM\1"
 END_MARKER = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
@@ -46,7 +46,7 @@ class Block(NamedTuple):
     cigars: cigar.Cigars
     other_parts: bytes
 
-    def sample(self, row: int) -> Sample | None:
+    def aligned_bases(self, row: int) -> AlignedBases | None:
         """The bases of a record's longest unbroken match."""
         offset, contig, position = self.fields[row, : START + 1].tolist()
         operations = self.cigars.operations[self.cigars.first[row] : self.cigars.first[row + 1]]
@@ -57,7 +57,7 @@ class Block(NamedTuple):
         for length, code in (divmod(operation, 16) for operation in operations.tolist()):
             aligned = code in (cigar.MATCH, cigar.EQUAL, cigar.DIFFERENT)
             if aligned:
-                matches.append(Sample(contig, position, bases[read : read + length]))
+                matches.append(AlignedBases(contig, position, bases[read : read + length]))
             read += length * (aligned or code in (cigar.INSERTION, cigar.SOFT_CLIP))
             position += length * (aligned or code in (cigar.DELETION, cigar.SKIP))
         return max(matches, key=lambda match: len(match.bases)) if matches and contig >= 0 else None
@@ -109,7 +109,7 @@ def read_blocks(path: FilePath) -> Iterator[tuple[Block, float]]:
             raise damaged(path, "its last record is incomplete")
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _unsigned(data: NDArray[np.uint8], at: int, size: int) -> int:
     value = 0
     for byte in range(size):
@@ -117,7 +117,7 @@ def _unsigned(data: NDArray[np.uint8], at: int, size: int) -> int:
     return value
 
 
-@njit(cache=True)
+@jitted
 def _scan(data: NDArray[np.uint8], contig_count: int) -> tuple:
     """The bytes taken by whole records, or CORRUPT, and those records' columns."""
     most = len(data) // NAME_AT + 1
@@ -168,7 +168,7 @@ def _scan(data: NDArray[np.uint8], contig_count: int) -> tuple:
     )
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _find_tags(data: NDArray[np.uint8], at: int, end: int) -> tuple[int, int, int]:
     """The value of NH, and where the text of SA starts and ends."""
     hits = text_start = text_end = 0

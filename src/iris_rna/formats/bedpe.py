@@ -4,7 +4,6 @@ from collections.abc import Mapping
 from pathlib import Path
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 from xopen import xopen
 
@@ -13,6 +12,7 @@ from iris_rna.formats.text import FilePath, text_chunks
 from iris_rna.model.duplexes import Duplexes, Extent
 from iris_rna.runtime.atomic import replacing
 from iris_rna.runtime.errors import FormatError
+from iris_rna.runtime.jit import inlined, jitted
 
 # The name column says who wrote the row and what it holds, so that it reads back the same.
 ROW_NAMES = {
@@ -40,7 +40,7 @@ def write_bedpe(path: FilePath, duplexes: Mapping[str, Duplexes]) -> None:
                 output.write(text.tobytes())
 
 
-@njit(cache=True)
+@jitted
 def _rows(
     name: NDArray, arms: NDArray, counts: NDArray, kinds: NDArray, endings: NDArray
 ) -> NDArray:
@@ -58,7 +58,7 @@ def _rows(
     return text[:at]
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _put_number(text: NDArray, at: int, number: int) -> int:
     """Write a number and a tab at `at`, and return where they end."""
     end, limit = at + 1, 10

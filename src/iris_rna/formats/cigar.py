@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from iris_rna.formats.pieces import (
@@ -17,6 +16,7 @@ from iris_rna.formats.pieces import (
     Records,
     Splitting,
 )
+from iris_rna.runtime.jit import inlined, jitted
 
 # STAR's `p` is the distance between two mates, and is negative where they overlap.
 CODES = np.frombuffer(b"MIDNSHP=Xp", np.uint8)
@@ -40,7 +40,7 @@ def parse_cigars(lines: bytes, count: int) -> tuple[Cigars, NDArray[np.bool_]]:
     return Cigars(operations, first), valid
 
 
-@njit(cache=True)
+@jitted
 def _parse(text: NDArray[np.uint8], count: int) -> tuple[NDArray, NDArray, NDArray]:
     operations = np.empty(len(text), np.int64)
     first = np.zeros(count + 1, np.int64)
@@ -88,7 +88,7 @@ def cut_at_gaps(
     return Records(pieces, first, names, flags, np.ones(len(names), np.int32)), in_read
 
 
-@njit(cache=True)
+@jitted
 def _cut(
     operations: NDArray,
     first_operation: NDArray,
@@ -146,7 +146,7 @@ def _cut(
     return pieces[:filled].copy(), first, in_read
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _reverse_rows(table: NDArray, start: int, end: int) -> None:
     for step in range((end - start) // 2):
         low, high = start + step, end - 1 - step

@@ -1,17 +1,17 @@
 """Finding and converting the fields of a text table in place, without a string per field."""
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from iris_rna.formats.pieces import hash_name
+from iris_rna.runtime.jit import inlined, jitted
 
 TAB, NEWLINE, RETURN, SPACE, QUOTE, COMMENT, ZERO = b'\t\n\r "#0'
 NOT_DIGITS = -1
 MOST_DIGITS = 18
 
 
-@njit(cache=True)
+@jitted
 def find_fields(
     text: NDArray[np.uint8], separator: int, width: int
 ) -> tuple[NDArray, NDArray, int]:
@@ -38,7 +38,7 @@ def find_fields(
     return bounds[:row], lines[:row], line
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _split_line(
     text: NDArray[np.uint8], at: int, separator: int, bounds: NDArray, row: int
 ) -> tuple[int, int, bool]:
@@ -72,7 +72,7 @@ def _split_line(
     return at, count, content
 
 
-@njit(cache=True)
+@jitted
 def as_integers(text: NDArray[np.uint8], bounds: NDArray, column: int) -> NDArray[np.int64]:
     """The value of each field that is plain digits, and NOT_DIGITS for the others."""
     values = np.empty(len(bounds), np.int64)
@@ -86,7 +86,7 @@ def as_integers(text: NDArray[np.uint8], bounds: NDArray, column: int) -> NDArra
     return values
 
 
-@njit(cache=True)
+@jitted
 def as_hashes(text: NDArray[np.uint8], bounds: NDArray, column: int) -> NDArray[np.uint64]:
     hashes = np.empty(len(bounds), np.uint64)
     for row in range(len(bounds)):
@@ -94,7 +94,7 @@ def as_hashes(text: NDArray[np.uint8], bounds: NDArray, column: int) -> NDArray[
     return hashes
 
 
-@njit(cache=True)
+@jitted
 def as_lines(text: NDArray[np.uint8], bounds: NDArray, column: int) -> NDArray[np.uint8]:
     """The fields end to end, each followed by a newline."""
     lines = np.empty(len(text) + len(bounds), np.uint8)

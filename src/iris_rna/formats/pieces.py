@@ -5,11 +5,11 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from iris_rna.formats.text import FilePath
 from iris_rna.model.duplexes import Extent
+from iris_rna.runtime.jit import inlined
 
 # Columns of a piece. STRAND is 1, -1, or 0 where the file does not say.
 CONTIG, START, END, STRAND = range(4)
@@ -84,7 +84,7 @@ class Records:
         )
 
 
-class Sample(NamedTuple):
+class AlignedBases(NamedTuple):
     """Bases that a read has at a place, to check the reference with."""
 
     contig: int
@@ -96,7 +96,7 @@ class Sample(NamedTuple):
 class ReadFile:
     """An opened file of reads. `contigs` has their lengths, or 0 where it gives none.
 
-    `batches` yields records with the share of the file done, and fills `samples` on the way.
+    `batches` yields records with the share of the file done, and fills `spot_checks` too.
     """
 
     path: FilePath
@@ -104,7 +104,7 @@ class ReadFile:
     contigs: dict[str, int]
     batches: Iterable[tuple[Records, float]]
     names_identify_reads: bool = True
-    samples: list[Sample] = field(default_factory=list)
+    spot_checks: list[AlignedBases] = field(default_factory=list)
 
 
 def extent_flag(extent: Extent) -> int:
@@ -121,7 +121,7 @@ def sampled_rows(count: int, batch_number: int) -> list[int]:
     return np.linspace(0, count - 1, wanted).astype(int).tolist()
 
 
-@njit(cache=True, inline="always")
+@inlined
 def hash_name(text: NDArray[np.uint8], start: int, end: int) -> np.uint64:
     """FNV-1a of a read's name. Names that stand for none give NO_NAME."""
     if end == start or (end == start + 1 and text[start] in (ord("."), ord("*"))):

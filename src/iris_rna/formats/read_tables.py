@@ -19,9 +19,9 @@ from iris_rna.formats.pieces import (
     REVERSE,
     SCREENED,
     UNORDERED,
+    AlignedBases,
     ReadFile,
     Records,
-    Sample,
     Splitting,
     extent_flag,
     sampled_rows,
@@ -57,7 +57,7 @@ class _Parser:
     def __init__(self, path: FilePath, splitting: Splitting) -> None:
         self.path, self.splitting = path, splitting
         self.contigs: list[str] = []
-        self.samples: list[Sample] = []
+        self.spot_checks: list[AlignedBases] = []
         self.batch_number = 0
         self._contig_numbers: dict[int, int] = {}
 
@@ -106,7 +106,9 @@ class _Parser:
             for row in sampled_rows(len(rows), self.batch_number):
                 if strands[row] > 0:
                     bases = rows.field(row, 1)[in_read[row] - 1 : read_end[row]]
-                    self.samples.append(Sample(int(contigs[row]), int(first[row]) - 1, bases))
+                    self.spot_checks.append(
+                        AlignedBases(int(contigs[row]), int(first[row]) - 1, bases)
+                    )
         rows.expect(rows.sizes(14) > 0, 14, "an e-value or '.'")
         return _two_arms(arms, rows.hashes(0))
 
@@ -216,7 +218,7 @@ def open_table(path: FilePath, splitting: Splitting, progress: Progress) -> Read
         dict.fromkeys(contigs, 0),
         ((batches.pop(), 1.0) for _ in range(len(batches))),
         table.names_identify_reads,
-        [sample._replace(contig=renumbered[sample.contig]) for sample in parser.samples],
+        [check._replace(contig=renumbered[check.contig]) for check in parser.spot_checks],
     )
 
 

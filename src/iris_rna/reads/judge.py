@@ -3,7 +3,6 @@
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from iris_rna.formats import pieces as piece
@@ -22,6 +21,7 @@ from iris_rna.reads.transcripts import (
     START,
     places,
 )
+from iris_rna.runtime.jit import inlined, jitted
 
 NOWHERE = -1
 # Columns of a duplex. SENSE is 1 along the RNA, -1 against it, and 0 if the file does not say.
@@ -86,7 +86,7 @@ def _fates_from_flags(records: Records, rules: ReadRules) -> NDArray[np.uint8]:
     return fates
 
 
-@njit(cache=True)
+@jitted
 def _judge(
     spans: NDArray,
     contigs: NDArray,
@@ -143,7 +143,7 @@ def _judge(
     return rnas, duplexes[:found].copy()
 
 
-@njit(cache=True)
+@jitted
 def _homes_and_introns(
     spans: NDArray,
     first: NDArray,
@@ -169,7 +169,7 @@ def _homes_and_introns(
     return homes, spliced
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _fate_of_gap(
     left: int, contigs: NDArray, strands: NDArray, homes: NDArray, spliced: NDArray
 ) -> int:
@@ -188,7 +188,7 @@ def _fate_of_gap(
     return Fate.TWO_RNAS.value
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _fate_of_arms(one: tuple, other: tuple, extent: int, min_arm: int, min_gap: int) -> int:
     gap = other[0] - one[1]
     if extent == Extent.LEFTMOST_BASES.value:
@@ -202,7 +202,7 @@ def _fate_of_arms(one: tuple, other: tuple, extent: int, min_arm: int, min_gap: 
     return Fate.USED.value
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _last_starting_by(table: NDArray, place: int) -> int:
     """The last row that starts at or before `place`, or -1."""
     row, left = -1, len(table) + 1
@@ -213,7 +213,7 @@ def _last_starting_by(table: NDArray, place: int) -> int:
     return row
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _is_intron(introns: NDArray, start: int, end: int) -> bool:
     row = _last_starting_by(introns, start + JUNCTION_SLIDE)
     found = False
@@ -225,7 +225,7 @@ def _is_intron(introns: NDArray, start: int, end: int) -> bool:
     return found
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _exon_of(spans: NDArray, at: int, rna: int, exons: NDArray) -> int:
     """The exon of `rna` that holds a piece."""
     row, needed = spans[at, LAST_EXON], spans[at, LEAST_END]
@@ -236,7 +236,7 @@ def _exon_of(spans: NDArray, at: int, rna: int, exons: NDArray) -> int:
     return NOWHERE
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _shared_exon(spans: NDArray, at: int, other: int, strand: int, exons: NDArray) -> int:
     """A piece's exon in the shortest RNA that holds both pieces. Strand 0 is either."""
     row, needed = spans[at, LAST_EXON], spans[at, LEAST_END]
@@ -253,7 +253,7 @@ def _shared_exon(spans: NDArray, at: int, other: int, strand: int, exons: NDArra
     return best
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _arm(
     spans: NDArray, spliced: NDArray, at: int, stop: int, rna: int, exons: NDArray
 ) -> tuple[int, int, bool]:

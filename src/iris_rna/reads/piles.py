@@ -7,10 +7,10 @@ about as many reads as those a base or two away. One that towers over them is no
 from typing import NamedTuple
 
 import numpy as np
-from numba import njit
 from numpy.typing import NDArray
 
 from iris_rna.model.duplexes import Extent
+from iris_rna.runtime.jit import inlined, jitted
 
 # A pile has PILE_MARGIN more reads than PILE_RATIO times all breakpoints within PILE_RADIUS.
 PILE_RADIUS, PILE_RATIO, PILE_MARGIN = 5, 2, 20
@@ -99,7 +99,7 @@ def _typical(counts: NDArray[np.int32]) -> int:
     return int(np.quantile(counts[counts > 0], 0.6, method="lower"))
 
 
-@njit(cache=True)
+@jitted
 def _piles(
     starts: NDArray, ends: NDArray, counts: NDArray, no_deletion: NDArray, fewest_variants: int
 ) -> NDArray:
@@ -122,7 +122,7 @@ def _piles(
     return piled
 
 
-@njit(cache=True)
+@jitted
 def _rows_near(
     starts: NDArray, ends: NDArray, start: int, end: int, radius: int
 ) -> tuple[int, int]:
@@ -135,7 +135,7 @@ def _rows_near(
     )
 
 
-@njit(cache=True)
+@jitted
 def _ragged_reads(starts: NDArray, ends: NDArray, counts: NDArray, row: int) -> int:
     """Reads on nearby breakpoints. Gaps of equal length are one junction, slid by the aligner."""
     total = 0
@@ -146,7 +146,7 @@ def _ragged_reads(starts: NDArray, ends: NDArray, counts: NDArray, row: int) -> 
     return total
 
 
-@njit(cache=True)
+@jitted
 def _neighbours_median(
     starts: NDArray, ends: NDArray, outer_ends: NDArray, counts: NDArray, rows: NDArray
 ) -> NDArray:
@@ -176,7 +176,7 @@ def _neighbours_median(
     return medians
 
 
-@njit(cache=True, inline="always")
+@inlined
 def _lower_median_with_a_single(reads: NDArray) -> int:
     """Zeros are empty slots. A lone read joins in, so two jackpots cannot vouch for each other."""
     found = int(np.count_nonzero(reads))
