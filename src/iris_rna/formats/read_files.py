@@ -1,9 +1,10 @@
 """Telling read formats apart, by content."""
 
 import re
+from collections.abc import Iterable
+from typing import NamedTuple
 
 from iris_rna.formats import bam
-from iris_rna.formats.alignments import open_alignments
 from iris_rna.formats.pieces import ReadFile, Splitting
 from iris_rna.formats.text import FilePath, opened
 from iris_rna.runtime.errors import FormatError
@@ -15,21 +16,31 @@ SAM_START = re.compile(
 SEQUENCES_START = re.compile(rb"[@>][^\n]*\n[A-Za-z.]+\s")
 
 
-def open_reads(path: FilePath, splitting: Splitting, progress: Progress) -> ReadFile:
+class Alignments(NamedTuple):
+    """A SAM, BAM or CRAM file: its contigs' lengths, and its records with the share read."""
+
+    contigs: dict[str, int]
+    blocks: Iterable[tuple[bam.Block, float]]
+
+
+def open_read_file(
+    path: FilePath, splitting: Splitting, progress: Progress
+) -> Alignments | ReadFile:
+    """A table's rows are whole reads, while a read may have several alignments."""
     with opened(path) as stream:
         start = stream.read(1 << 12)
     if start.startswith(bam.MAGIC):
-        return open_alignments(path, bam.read_contigs(path), bam.read_blocks(path), splitting)
+        return Alignments(bam.read_contigs(path), bam.read_blocks(path))
     if start.startswith(b"CRAM") and b"\0" in start:
         from iris_rna.formats.htslib import cram_blocks, cram_contigs
 
         contigs = cram_contigs(path)
-        return open_alignments(path, contigs, cram_blocks(path, contigs), splitting)
+        return Alignments(contigs, cram_blocks(path, contigs))
     if SAM_START.match(start):
         from iris_rna.formats.htslib import sam_blocks, sam_contigs
 
         contigs = sam_contigs(path)
-        return open_alignments(path, contigs, sam_blocks(path, contigs), splitting)
+        return Alignments(contigs, sam_blocks(path, contigs))
     if SEQUENCES_START.match(start):
         raise FormatError(
             path,

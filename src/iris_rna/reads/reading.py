@@ -7,13 +7,13 @@ from pathlib import Path
 import numpy as np
 
 from iris_rna.formats.pieces import CONTIG
-from iris_rna.formats.read_files import open_reads
 from iris_rna.formats.text import FilePath, require_content
 from iris_rna.model.rna import Rna
 from iris_rna.reads.candidates import Candidates, collect
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.fit import FIX
 from iris_rna.reads.library import Library
+from iris_rna.reads.records import open_reads
 from iris_rna.reads.reference import Reference
 from iris_rna.reads.repeats import count_reads_once
 from iris_rna.reads.rules import ReadRules

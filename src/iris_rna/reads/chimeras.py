@@ -1,0 +1,87 @@
+"""Which alignments are parts of one chimeric read, and joining them."""
+
+from collections.abc import Iterator
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.formats import bam
+from iris_rna.formats.cigar import READ_END, READ_LENGTH, READ_START
+from iris_rna.formats.pieces import (
+    ABSORBED,
+    CHIMERIC,
+    CONTIG,
+    END,
+    FIRST_MATE,
+    NO_NAME,
+    SECOND_MATE,
+    SECONDARY,
+    START,
+    Records,
+    offsets,
+)
+
+# Each half of a read in STAR's Chimeric.out.sam has the other half clipped off.
+SHORTEST_OTHER_HALF = 10
+
+
+def with_other_parts(
+    records: Records, in_read: NDArray, parts: Records, parts_in_read: NDArray, owners: NDArray
+) -> Records:
+    """Each record as its whole read. Programs that merge the parts leave stale SA tags behind."""
+    own_pieces = np.diff(records.first)[owners]
+    possible = np.flatnonzero((own_pieces > 0) & (np.diff(parts.first) > 0))
+    parts, parts_in_read, owners = parts.take(possible), parts_in_read[possible], owners[possible]
+    own, other = records.pieces[records.first[owners]], parts.pieces[parts.first[:-1]]
+    # CRSSANT merges overlapping arms into one gapless record, and only SA still tells.
+    merged_overlap = (
+        (own_pieces[possible] == 1)
+        & (own[:, CONTIG] == other[:, CONTIG])
+        & (own[:, START] < other[:, END])
+        & (other[:, START] < own[:, END])
+    )
+    kept = np.flatnonzero(_are_different_bases(in_read[owners], parts_in_read) | merged_overlap)
+    everything = Records.concatenate([records, parts.take(kept)])
+    reads = np.concatenate([np.arange(len(records)), owners[kept]])
+    read_starts = np.concatenate([in_read[:, READ_START], parts_in_read[kept, READ_START]])
+    order = np.argsort(reads << 32 | read_starts, kind="stable")
+    joined = everything.take(order).joined(offsets(np.bincount(reads))[:-1])
+    joined.flags[owners] |= CHIMERIC
+    return joined
+
+
+def _are_different_bases(one: NDArray, other: NDArray) -> NDArray[np.bool_]:
+    """Whether two alignments share less than half of the shorter one's bases of the read."""
+    starts, ends = (np.stack([one[:, side], other[:, side]]) for side in (READ_START, READ_END))
+    return 2 * (ends.min(axis=0) - starts.max(axis=0)) < (ends - starts).min(axis=0)
+
+
+def may_be_halves(block: bam.Block, in_read: NDArray) -> NDArray[np.bool_]:
+    """Records that look as in Chimeric.out.sam. They wait, since the file may have been sorted."""
+    hits, flags, other_parts = block.fields[:, [bam.HITS, bam.FLAG, bam.OTHER_PARTS]].T
+    clipped = np.maximum(in_read[:, READ_START], in_read[:, READ_LENGTH] - in_read[:, READ_END])
+    two_hits = hits == 2
+    if np.count_nonzero(flags & SECONDARY) >= len(flags) // 4:
+        two_hits |= hits == 0
+    return (
+        two_hits & (clipped >= SHORTEST_OTHER_HALF) & (other_parts == 0) & (block.names != NO_NAME)
+    )
+
+
+def join_halves(records: Records, in_read: NDArray) -> Iterator[Records]:
+    """Join a primary and a secondary record that cover different parts of one read."""
+    mates = records.flags & (FIRST_MATE | SECOND_MATE)
+    order = np.lexsort((in_read[:, READ_START], mates, records.names))
+    names, mates = records.names[order], mates[order]
+    same = np.r_[False, (names[1:] == names[:-1]) & (mates[1:] == mates[:-1]), False]
+    couples = np.flatnonzero(same[1:-1] & ~same[:-2] & ~same[2:])
+    one, other = order[couples], order[couples + 1]
+    chimeric = _are_different_bases(in_read[one], in_read[other]) & (
+        (records.flags[one] ^ records.flags[other]) & SECONDARY != 0
+    )
+    one, other = one[chimeric], other[chimeric]
+    joined = records.take(np.column_stack([one, other]).ravel()).joined(2 * np.arange(len(one)))
+    joined.flags[:] = (records.flags[one] | records.flags[other]) & ~SECONDARY | CHIMERIC
+    yield joined
+    records.flags[other] |= ABSORBED
+    yield records.take(np.setdiff1d(np.arange(len(records)), one, assume_unique=True))
