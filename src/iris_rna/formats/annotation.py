@@ -47,16 +47,12 @@ def read_annotation(path: FilePath) -> pl.DataFrame:
     )
 
 
-def _text(rows: Rows, column: int) -> pl.Series:
-    return pl.Series(rows.strings(column), dtype=pl.String)
-
-
 def _gtf_exons(path: FilePath, layout: Layout) -> pl.DataFrame:
     tables = []
     for rows, _ in read_rows(path, "a GTF file", layout, 9):
         rows.expect(rows.sizes(8) > 0, 8, "the attributes")
-        rows = rows.where(rows.looked_up(2, {"exon": 1, "transcript": 1}) > 0)
-        attributes = _text(rows, 8)
+        rows = rows.where(rows.equals(2, "exon") | rows.equals(2, "transcript"))
+        attributes = rows.text(8)
         gene_id, transcript_id, gene_name, symbol = (
             attributes.str.extract(rf'(?:^|;)\s*{key}\s+"*([^";]+)')
             for key in ("gene_id", "transcript_id", "gene_name", "gene")
@@ -66,7 +62,7 @@ def _gtf_exons(path: FilePath, layout: Layout) -> pl.DataFrame:
         starts, ends = rows.integers(3, "a start", 1), rows.integers(4, "an end", 1)
         rows.expect(ends >= starts, 4, "an end at or beyond the start")
         columns = {
-            "contig": _text(rows, 0),
+            "contig": rows.text(0),
             "strand": rows.coded(6, "a strand", STRANDS),
             "gene_id": gene_id,
             "gene_name": gene_name.fill_null(symbol).fill_null(gene_id),
@@ -74,7 +70,7 @@ def _gtf_exons(path: FilePath, layout: Layout) -> pl.DataFrame:
             "canonical": attributes.str.contains(CANONICAL_TAG),
             "start": starts - 1,
             "end": ends,
-            "is_exon": rows.looked_up(2, {"exon": 1}) > 0,
+            "is_exon": rows.equals(2, "exon"),
         }
         tables.append(pl.DataFrame(columns))
     lines = pl.concat(tables).with_columns(pl.col("canonical").any().over(TRANSCRIPT))
@@ -104,13 +100,13 @@ def _bed_rows(rows: Rows) -> pl.DataFrame:
     starts, ends = rows.integers(1, "a start"), rows.integers(2, "an end")
     rows.expect(ends > starts, 2, "an end beyond the start")
     columns = {
-        "contig": _text(rows, 0),
+        "contig": rows.text(0),
         "strand": rows.coded(5, "a strand", STRANDS),
-        "gene_name": _text(rows, 3),
+        "gene_name": rows.text(3),
         "start": starts,
         "end": ends,
-        "sizes": _text(rows, 10),
-        "offsets": _text(rows, 11),
+        "sizes": rows.text(10),
+        "offsets": rows.text(11),
     }
     unspliced = pl.col("offsets") == ""
     genes = pl.DataFrame(columns).with_columns(

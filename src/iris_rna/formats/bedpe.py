@@ -1,18 +1,16 @@
 """Writing duplexes as BEDPE: no header, a row per duplex, the 5' arm first."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 import numpy as np
-from numpy.typing import NDArray
+import polars as pl
 from xopen import xopen
 
-from iris_rna.formats.fields import TAB, ZERO
 from iris_rna.formats.text import FilePath, text_chunks
 from iris_rna.model.duplexes import Duplexes, Extent
 from iris_rna.runtime.atomic import replacing
 from iris_rna.runtime.errors import FormatError
-from iris_rna.runtime.jit import inlined, jitted
 
 # The name column says who wrote the row and what it holds, so that it reads back the same.
 ROW_NAMES = {
@@ -23,52 +21,35 @@ ROW_NAMES = {
 GROUP_SUFFIX = ":group"
 ENDINGS = tuple(f"{ROW_NAMES[kind]}{end}\t1\t+\t+" for end in ("", GROUP_SUFFIX) for kind in Extent)
 ROWS_AT_ONCE = 50_000
-WIDEST_NUMBER = 11
 
 
 def write_bedpe(path: FilePath, duplexes: Mapping[str, Duplexes]) -> None:
     """A duplex that stands for several reads is written once for each. `.gz` compresses."""
-    padded = np.array([f"{ending}\n".encode() for ending in ENDINGS])
-    endings = padded.view(np.uint8).reshape(len(ENDINGS), -1)
     with replacing(path) as partial, xopen(partial, "wb", threads=0) as output:
-        for name, table in duplexes.items():
-            letters = np.frombuffer(f"{name}\t".encode(), np.uint8)
-            kinds = table.extent + len(Extent) * (table.counts > 1)
-            for start in range(0, len(table), ROWS_AT_ONCE):
-                rows = slice(start, start + ROWS_AT_ONCE)
-                text = _rows(letters, table.arms[rows], table.counts[rows], kinds[rows], endings)
-                output.write(text.tobytes())
+        for rows in _batches(duplexes):
+            text = rows.write_csv(include_header=False, separator="\t", quote_style="never")
+            output.write(text.encode())
 
 
-@jitted
-def _rows(
-    name: NDArray, arms: NDArray, counts: NDArray, kinds: NDArray, endings: NDArray
-) -> NDArray:
-    text = np.empty(counts.sum() * (2 * len(name) + 4 * WIDEST_NUMBER + endings.shape[1]), np.uint8)
-    at = 0
-    for row in np.repeat(np.arange(len(arms)), counts):
-        for column in range(4):
-            for letter in range(0 if column % 2 else len(name)):
-                text[at] = name[letter]
-                at += 1
-            at = _put_number(text, at, arms[row, column])
-        for letter in range(endings.shape[1]):
-            text[at] = endings[kinds[row], letter]
-            at += text[at] != 0  # Shorter endings are padded with zeros.
-    return text[:at]
-
-
-@inlined
-def _put_number(text: NDArray, at: int, number: int) -> int:
-    """Write a number and a tab at `at`, and return where they end."""
-    end, limit = at + 1, 10
-    while number >= limit:
-        end, limit = end + 1, limit * 10
-    for place in range(end - 1, at - 1, -1):
-        text[place] = ZERO + number % 10
-        number //= 10
-    text[end] = TAB
-    return end + 1
+def _batches(duplexes: Mapping[str, Duplexes]) -> Iterator[pl.DataFrame]:
+    endings = pl.Series(ENDINGS)
+    for name, table in duplexes.items():
+        kinds = table.extent + len(Extent) * (table.counts > 1)
+        per_read = np.repeat(np.arange(len(table)), table.counts)
+        for start in range(0, len(per_read), ROWS_AT_ONCE):
+            rows = per_read[start : start + ROWS_AT_ONCE]
+            arms = table.arms[rows]
+            yield pl.DataFrame(
+                {
+                    "chrom1": name,
+                    "start1": arms[:, 0],
+                    "end1": arms[:, 1],
+                    "chrom2": name,
+                    "start2": arms[:, 2],
+                    "end2": arms[:, 3],
+                    "ending": endings.gather(kinds[rows]),
+                }
+            )
 
 
 def is_ours(path: FilePath) -> bool:

@@ -1,108 +1,62 @@
-"""Finding and converting the fields of a text table in place, without a string per field."""
+"""The lines of a table as columns of text.
 
-import numpy as np
-from numpy.typing import NDArray
+Polars' `read_csv` takes neither runs of spaces between fields nor a name with a lone quote, so
+its string expressions split the lines.
+"""
 
-from iris_rna.formats.pieces import hash_name
-from iris_rna.runtime.jit import inlined, jitted
+import polars as pl
 
-TAB, NEWLINE, RETURN, SPACE, QUOTE, COMMENT, ZERO = b'\t\n\r "#0'
-NOT_DIGITS = -1
-MOST_DIGITS = 18
+from iris_rna.formats.text import ANY_SPACE
+
+BLANKS = " \t"
+# After a quote, a separator is part of the field until the next quote or tab.
+QUOTED = r'"[^"\t]*'
 
 
-@jitted
-def find_fields(
-    text: NDArray[np.uint8], separator: int, width: int
-) -> tuple[NDArray, NDArray, int]:
-    """Each row's (start, end) of `width` fields, its line counted from 0, and the line count.
+def split_table(text: str, separator: str, width: int, first_line: int) -> pl.DataFrame:
+    """`width` columns, empty where a row is short, and then each row's `line` number.
 
-    `text` ends in a newline. Comments and lines without content are no rows. A space as
-    `separator` stands for any run of spaces and tabs.
+    Comments and lines without content are no rows.
     """
-    most = 0
-    for letter in text:
-        most += (letter == NEWLINE) | (letter == RETURN)
-    bounds, lines = np.empty((most, width, 2), np.int32), np.empty(most, np.int64)
-    at = row = line = 0
-    while at < len(text):
-        while text[at] == SPACE or text[at] == TAB:
-            at += 1
-        end, count, content = _split_line(text, at, separator, bounds, row)
-        if count == 1 and separator == TAB:  # A line typed with spaces among lines with tabs.
-            end, count, content = _split_line(text, at, SPACE, bounds, row)
-        if content and text[bounds[row, 0, 0]] != COMMENT:
-            lines[row] = line
-            row += 1
-        at, line = end + 1 + (text[end] == RETURN and text[end + 1] == NEWLINE), line + 1
-    return bounds[:row], lines[:row], line
+    line = pl.col("text")
+    fields = (pl.col("fields").list.get(n, null_on_oob=True).alias(str(n)) for n in range(width))
+    table = (
+        pl.Series("text", [text])
+        .str.split("\n")
+        .explode()
+        .str.strip_chars_start(BLANKS)
+        .to_frame()
+        .with_row_index("line", first_line)
+        .filter(~line.str.contains(rf'^(""|[{BLANKS}{separator}])*$'))
+        .with_columns(fields=_fields(line, separator))
+        .select(*fields, "line")
+        .with_columns(pl.exclude("line").fill_null("").str.strip_chars(BLANKS))
+    )
+    if '"' in text:
+        table = table.with_columns(_unquoted(pl.nth(n)) for n in range(width))
+    return table.filter(~pl.first().str.starts_with("#"))
 
 
-@inlined
-def _split_line(
-    text: NDArray[np.uint8], at: int, separator: int, bounds: NDArray, row: int
-) -> tuple[int, int, bool]:
-    """Where the line ends, how many fields it has, and whether any of them is filled."""
-    line_or_field_ends = (NEWLINE, RETURN, TAB if separator == SPACE else NEWLINE)
-    count, content, more = 0, False, True
-    while more:
-        while text[at] == SPACE or (text[at] == TAB and separator != TAB):
-            at += 1
-        start = at
-        if text[at] == QUOTE:
-            at += 1
-            while text[at] not in (QUOTE, TAB, NEWLINE, RETURN):
-                at += 1
-        letter = text[at]
-        while letter != separator and (letter > RETURN or letter not in line_or_field_ends):
-            at += 1
-            letter = text[at]
-        end = at
-        while end > start and text[end - 1] == SPACE:
-            end -= 1
-        if end - start > 1 and text[start] == QUOTE and text[end - 1] == QUOTE:
-            start, end = start + 1, end - 1
-        if count < bounds.shape[1]:
-            bounds[row, count, 0], bounds[row, count, 1] = start, end
-        count, content = count + 1, content or end > start
-        more = letter != NEWLINE and letter != RETURN
-        at += more
-    for missing in range(count, bounds.shape[1]):
-        bounds[row, missing, 0] = bounds[row, missing, 1] = at
-    return at, count, content
+def _fields(line: pl.Expr, separator: str) -> pl.Expr:
+    """Matching fields takes five times as long as splitting, so it is kept for uneven lines."""
+    quoted_separator = line.str.contains(rf'(^|{separator})[ \t]*"[^"\t{separator}]*{separator}')
+    if separator == "\t":  # Lines typed with spaces may stand among lines with tabs.
+        uneven = ~line.str.contains("\t", literal=True)
+    elif separator == ANY_SPACE:
+        uneven = line.str.contains(r"\t|  ") | quoted_separator
+    else:
+        uneven = quoted_separator
+    matched = _matched_fields(pl.when(uneven).then(line), separator)
+    return matched.fill_null(line.str.split(separator))
 
 
-@jitted
-def as_integers(text: NDArray[np.uint8], bounds: NDArray, column: int) -> NDArray[np.int64]:
-    """The value of each field that is plain digits, and NOT_DIGITS for the others."""
-    values = np.empty(len(bounds), np.int64)
-    for row in range(len(bounds)):
-        start, end = bounds[row, column, 0], bounds[row, column, 1]
-        value, digits = 0, 0 < end - start <= MOST_DIGITS
-        for at in range(start, end):
-            value = 10 * value + text[at] - ZERO
-            digits &= ZERO <= text[at] <= ZERO + 9
-        values[row] = value if digits else NOT_DIGITS
-    return values
+def _matched_fields(line: pl.Expr, separator: str) -> pl.Expr:
+    if separator in BLANKS:
+        return line.str.extract_all(rf"{QUOTED}[^ \t]*|[^ \t]+")
+    ended = (line + separator).str.extract_all(rf"[ \t]*({QUOTED})?[^{separator}]*{separator}")
+    return ended.list.eval(pl.element().str.strip_suffix(separator))
 
 
-@jitted
-def as_hashes(text: NDArray[np.uint8], bounds: NDArray, column: int) -> NDArray[np.uint64]:
-    hashes = np.empty(len(bounds), np.uint64)
-    for row in range(len(bounds)):
-        hashes[row] = hash_name(text, bounds[row, column, 0], bounds[row, column, 1])
-    return hashes
-
-
-@jitted
-def as_lines(text: NDArray[np.uint8], bounds: NDArray, column: int) -> NDArray[np.uint8]:
-    """The fields end to end, each followed by a newline."""
-    lines = np.empty(len(text) + len(bounds), np.uint8)
-    filled = 0
-    for row in range(len(bounds)):
-        for at in range(bounds[row, column, 0], bounds[row, column, 1]):
-            lines[filled] = text[at]
-            filled += 1
-        lines[filled] = NEWLINE
-        filled += 1
-    return lines[:filled]
+def _unquoted(field: pl.Expr) -> pl.Expr:
+    quoted = field.str.starts_with('"') & field.str.ends_with('"') & (field != '"')
+    return pl.when(quoted).then(field.str.strip_prefix('"').str.strip_suffix('"')).otherwise(field)

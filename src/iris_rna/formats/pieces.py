@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from iris_rna.formats.text import FilePath
 from iris_rna.model.duplexes import Extent
-from iris_rna.runtime.jit import inlined
+from iris_rna.runtime.jit import inlined, jitted
 
 # Columns of a piece. STRAND is 1, -1, or 0 where the file does not say.
 CONTIG, START, END, STRAND = range(4)
@@ -132,6 +132,11 @@ def hash_name(text: NDArray[np.uint8], start: int, end: int) -> np.uint64:
     return value
 
 
-def hash_word(word: str) -> np.uint64:
-    letters = np.frombuffer(word.encode(), np.uint8)
-    return np.uint64(hash_name(letters, 0, len(letters)))
+@jitted
+def hash_names(lines: NDArray[np.uint8], sizes: NDArray[np.uint32]) -> NDArray[np.uint64]:
+    """The hashes of names of these sizes, each followed by a newline."""
+    hashes, at = np.empty(len(sizes), np.uint64), 0
+    for row, size in enumerate(sizes):
+        hashes[row] = hash_name(lines, at, at + size)
+        at += size + 1
+    return hashes

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from iris_rna.formats import cigar
@@ -43,7 +44,7 @@ STRANDS = {"+": 1, "-": -1}
 STRANDS_OR_NONE = STRANDS | {".": 0, "*": 0, "": 0}
 POINTS = CHIMERIC | UNORDERED
 # CRSSANT names a duplex group gene,gene,number,coverage, and counts its positions from 1.
-CRSSANT_NAME = re.compile(r"[^,]+,[^,]+,\d+,[\d.eE+-]+")
+CRSSANT_NAME = r"^[^,]+,[^,]+,\d+,[\d.eE+-]+$"
 OWN_ROW_FLAGS = {
     name + suffix: extent_flag(extent) | SCREENED | flag
     for extent, name in ROW_NAMES.items()
@@ -56,22 +57,16 @@ class _Parser:
 
     def __init__(self, path: FilePath, splitting: Splitting) -> None:
         self.path, self.splitting = path, splitting
-        self.contigs: list[str] = []
+        self.contigs: dict[str, int] = {}
         self.spot_checks: list[AlignedBases] = []
         self.batch_number = 0
-        self._contig_numbers: dict[int, int] = {}
 
     def contig(self, rows: Rows, column: int) -> NDArray[np.int32]:
         rows.expect(rows.sizes(column) > 0, column, "a reference name")
-        hashes, places = np.unique(rows.hashes(column), return_inverse=True)
-        examples = np.empty(len(hashes), int)
-        examples[places] = np.arange(len(rows))
-        numbers = self._contig_numbers
-        for key, row in zip(hashes.tolist(), examples.tolist(), strict=True):
-            if key not in numbers:
-                numbers[key] = len(self.contigs)
-                self.contigs.append(rows.field(row, column))
-        return np.array([numbers[key] for key in hashes.tolist()], np.int32)[places]
+        names = rows.text(column)
+        distinct = names.unique().to_list()
+        numbers = [self.contigs.setdefault(name, len(self.contigs)) for name in distinct]
+        return np.array(numbers, np.int32)[names.cast(pl.Enum(distinct)).to_physical().to_numpy()]
 
     def junctions(self, rows: Rows) -> Records:
         names = rows.hashes(9)
@@ -93,7 +88,7 @@ class _Parser:
 
     def hyb(self, rows: Rows) -> Records:
         # rnaCrosslinkOO writes no e-values, and its reference ends are unreliable.
-        no_evalues = (rows.hashes(8) == NO_NAME) & (rows.hashes(14) == NO_NAME)
+        no_evalues = rows.equals(8, ".") & rows.equals(14, ".")
         arms = []
         for column in (3, 9):
             contigs = self.contig(rows, column)
@@ -114,11 +109,10 @@ class _Parser:
 
     def bedpe(self, rows: Rows) -> Records:
         own_flags = rows.looked_up(6, OWN_ROW_FLAGS)
-        grouped = np.zeros(len(rows), bool)
         if "_dg.bedpe" in Path(self.path).name:
             grouped = own_flags == 0
-        elif b"," in rows.joined(6):
-            grouped[:] = [CRSSANT_NAME.fullmatch(name) is not None for name in rows.strings(6)]
+        else:
+            grouped = rows.text(6).str.contains(CRSSANT_NAME).to_numpy()
         counts = np.ones(len(rows), np.int32)
         counts[grouped] = rows.where(grouped).integers(7, "the group's read count", 1)
         arms = []
@@ -208,7 +202,7 @@ def open_table(path: FilePath, splitting: Splitting, progress: Progress) -> Read
         parser.batch_number += 1
         progress(f"Reading {Path(path).name}", share)
     # Sorted, so that the order of the rows leaves no trace.
-    contigs = {name: number for number, name in enumerate(sorted(set(parser.contigs)))}
+    contigs = {name: number for number, name in enumerate(sorted(parser.contigs))}
     renumbered = np.array([contigs[name] for name in parser.contigs], np.int32)
     for records in batches:
         records.pieces[:, CONTIG] = renumbered[records.pieces[:, CONTIG]]

@@ -1,16 +1,16 @@
 """Large text tables, a run of rows at a time, with faults named by line."""
 
-from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import islice
 from typing import Protocol, TypeVar
 
 import numpy as np
+import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
-from iris_rna.formats import fields
-from iris_rna.formats.pieces import LARGEST_POSITION, hash_word
+from iris_rna.formats.fields import split_table
+from iris_rna.formats.pieces import LARGEST_POSITION, hash_names
 from iris_rna.formats.text import (
     CHUNK_SIZE,
     SEPARATORS,
@@ -26,6 +26,8 @@ from iris_rna.formats.text import (
 from iris_rna.runtime.errors import FormatError
 
 LINES_SEARCHED = 50
+PLACEHOLDERS = ("", ".", "*")
+NOT_DIGITS = -1
 
 
 class Recognisable(Protocol):
@@ -71,41 +73,42 @@ class Rows:
 
     path: FilePath
     kind: str
-    data: NDArray[np.uint8]
-    bounds: NDArray[np.int32]
-    lines: NDArray[np.int64]
+    table: pl.DataFrame
 
     def __len__(self) -> int:
-        return len(self.lines)
+        return len(self.table)
 
     def where(self, kept: NDArray[np.bool_]) -> "Rows":
-        return (
-            self if kept.all() else replace(self, bounds=self.bounds[kept], lines=self.lines[kept])
-        )
+        return self if kept.all() else replace(self, table=self.table.filter(kept))
+
+    def text(self, column: int) -> pl.Series:
+        return self.table.to_series(column)
 
     def field(self, row: int, column: int) -> str:
-        return self.data[slice(*self.bounds[row, column])].tobytes().decode(errors="replace")
+        return self.table.item(row, column)
 
-    def sizes(self, column: int) -> NDArray[np.int32]:
-        return self.bounds[:, column, 1] - self.bounds[:, column, 0]
+    def sizes(self, column: int) -> NDArray[np.uint32]:
+        return self.text(column).str.len_bytes().to_numpy()
 
     def hashes(self, column: int) -> NDArray[np.uint64]:
-        return fields.as_hashes(self.data, self.bounds, column)
+        """Equal to the hashes of the same read names in a BAM."""
+        return hash_names(np.frombuffer(self.joined(column), np.uint8), self.sizes(column))
 
     def joined(self, column: int) -> bytes:
         """The fields end to end, each followed by a newline."""
-        return fields.as_lines(self.data, self.bounds, column).tobytes()
+        return (self.text(column) + "\n").str.join().cast(pl.Binary).item()
 
-    def strings(self, column: int) -> list[str]:
-        return self.joined(column).decode(errors="replace").split("\n")[:-1]
+    def equals(self, column: int, word: str) -> NDArray[np.bool_]:
+        """Empty fields, `.` and `*` are all the same."""
+        text = self.text(column)
+        return (text.is_in(PLACEHOLDERS) if word in PLACEHOLDERS else text == word).to_numpy()
 
     def looked_up(
         self, column: int, codes: Mapping[str, int], default: int = 0
     ) -> NDArray[np.int32]:
-        """The code of each field. Empty fields, `.` and `*` are all the same."""
-        hashes, values = self.hashes(column), np.full(len(self), default, np.int32)
+        values = np.full(len(self), default, np.int32)
         for word, code in codes.items():
-            values[hashes == hash_word(word)] = code
+            values[self.equals(column, word)] = code
         return values
 
     def coded(self, column: int, meaning: str, codes: Mapping[str, int]) -> NDArray[np.int32]:
@@ -115,9 +118,12 @@ class Rows:
         return values
 
     def integers(self, column: int, meaning: str, lowest: int = 0) -> NDArray[np.int64]:
-        values = fields.as_integers(self.data, self.bounds, column)
-        for row in np.flatnonzero(values == fields.NOT_DIGITS).tolist():
-            if (value := whole_number(self.field(row, column))) is None:
+        text = self.text(column)
+        values = text.cast(pl.Int64, strict=False).fill_null(NOT_DIGITS).to_numpy(writable=True)
+        # Polars accepts a sign, and both signs sort before the digits.
+        values[(text < "0").to_numpy()] = NOT_DIGITS
+        for row in np.flatnonzero(values == NOT_DIGITS).tolist():
+            if (value := whole_number(text[row])) is None:
                 break
             values[row] = value
         in_range = (values >= lowest) & (values <= LARGEST_POSITION)
@@ -133,7 +139,7 @@ class Rows:
                 f"column {column + 1} of {self.kind} should be {meaning}, "
                 f"but is {excerpt(found) if found else 'missing'}."
             )
-            raise FormatError(self.path, cause, int(self.lines[row]))
+            raise FormatError(self.path, cause, self.table["line"][row])
 
 
 def read_rows(
@@ -141,18 +147,14 @@ def read_rows(
 ) -> Iterator[tuple[Rows, float]]:
     """The first `width` columns, with the share of the file read."""
     first_line = 1
-    with opened(path) as stream:
+    with opened(path, text=True) as stream:
         while chunk := stream.read(CHUNK_SIZE, finish_line=True):
-            if first_line == 1:
-                chunk = chunk.removeprefix(BOM_UTF8)
-            data = np.frombuffer(chunk if chunk.endswith(b"\n") else chunk + b"\n", np.uint8)
-            bounds, lines, line_count = fields.find_fields(data, ord(layout.separator), width)
-            rows = Rows(path, kind, data, bounds, lines + first_line)
-            first_line += line_count
-            skipped = rows.lines < layout.first_line
+            rows = Rows(path, kind, split_table(chunk, layout.separator, width, first_line))
+            first_line += chunk.count("\n")
+            skipped = rows.table["line"].to_numpy() < layout.first_line
             # Files joined with `cat` repeat their headings.
             for heading in layout.headings:
                 words = [*split_at(heading, layout.separator), ""]
-                skipped |= (rows.looked_up(0, {words[0]: 1}) & rows.looked_up(1, {words[1]: 1})) > 0
+                skipped |= rows.equals(0, words[0]) & rows.equals(1, words[1])
             if not skipped.all():
                 yield rows.where(~skipped), stream.share_read
