@@ -7,7 +7,6 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.patches import PathPatch
 from matplotlib.path import Path
-from matplotlib.tri import Triangulation
 from numpy.typing import NDArray
 
 from iris_rna.model.ensemble import Ensemble
@@ -52,26 +51,21 @@ STATE: dict[str, Any] = {
 
 
 def voronoi_cells(places: NDArray, reach: float) -> list[NDArray]:
-    """A point's cell joins the circumcentres of its Delaunay triangles."""
-    guards = 10 * reach * np.array([1 + 1j, 1 - 1j, -1 + 1j, -1 - 1j])  # they close every cell
-    points = np.concatenate([places @ (1, 1j), guards])
-    triangles = Triangulation(points.real, points.imag).triangles
-    a, b, c = points[triangles].T
-    b, c = b - a, c - a
-    centres = a + 1j * (np.abs(c) ** 2 * b - np.abs(b) ** 2 * c) / (2 * (b.conj() * c).imag)
+    """The corners of each point's cell, anticlockwise."""
+    from scipy.spatial import Voronoi
+
+    guards = 10 * reach * np.array([(1, 1), (1, -1), (-1, 1), (-1, -1)])  # they close every cell
+    diagram = Voronoi(np.vstack([places, guards]))
     cells = []
-    for index, point in enumerate(points[: len(places)]):
-        corners = centres[(triangles == index).any(axis=1)]
-        corners = corners[np.argsort(np.angle(corners - point))]
-        cells.append(np.column_stack([corners.real, corners.imag]))
+    for place, region in zip(places, diagram.point_region, strict=False):
+        corners = diagram.vertices[diagram.regions[region]]
+        cells.append(corners[np.argsort(np.angle((corners - place) @ (1, 1j)))])
     return cells
 
 
 def _fill(axes: Axes, cells: list[NDArray], colours: NDArray) -> None:
     for colour in np.unique(colours):
-        own = [
-            cell for cell, each in zip(cells, colours, strict=True) if each == colour and len(cell)
-        ]
+        own = [cell for cell, each in zip(cells, colours, strict=True) if each == colour]
         path = Path.make_compound_path(*(Path(np.vstack([c, c[:1]]), closed=True) for c in own))
         axes.add_artist(PathPatch(path, fc=colour, ec="white", lw=0.2))
 
