@@ -1,5 +1,7 @@
 """Stockholm alignments, and matrices of mutual information."""
 
+from io import StringIO
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,18 +14,28 @@ GAPS = str.maketrans("._~T", "---U")
 
 def read_alignment(path: FilePath) -> list[str]:
     """The rows of the file's first alignment, in upper case, with U for T and - for gaps."""
-    rows: dict[str, str] = {}
+    from Bio import AlignIO
+
+    text = StringIO("\n".join(_sequence_lines(path)))
+    try:
+        alignment = AlignIO.read(text, "stockholm")
+    except ValueError:
+        alignment = []
+    if len(alignment) < 2:
+        raise FormatError(path, "an alignment needs two or more rows, all of the same length.")
+    return [str(row.seq).upper().translate(GAPS) for row in alignment]
+
+
+def _sequence_lines(path: FilePath) -> list[str]:
+    """Biopython names no faulty line, takes a cut file for whole, and refuses faulty markup."""
+    lines = ["# STOCKHOLM 1.0"]
     for number, line in content_lines(path):
         if line == "//":
-            break
+            return lines
         if len(fields := line.split()) != 2:
             raise FormatError(path, "not Stockholm: expected a name and its aligned bases.", number)
-        rows[fields[0]] = rows.get(fields[0], "") + fields[1].upper().translate(GAPS)
-    else:
-        raise FormatError(path, "the closing // is missing. Is the Stockholm file truncated?")
-    if len(rows) < 2 or len({len(row) for row in rows.values()}) > 1:
-        raise FormatError(path, "an alignment needs two or more rows, all of the same length.")
-    return list(rows.values())
+        lines.append(" ".join(fields))
+    raise FormatError(path, "the closing // is missing. Is the Stockholm file truncated?")
 
 
 def read_matrix(path: FilePath, rna: Rna) -> NDArray[np.float64]:
