@@ -23,6 +23,14 @@ def data():
     return SHARED_DATA
 
 
+@pytest.fixture(scope="session")
+def released():
+    """Results that released versions wrote, beside the checkout."""
+    if not (folder := SHARED_DATA.with_name("released")).is_dir():
+        pytest.skip("needs the stored results in ../shared/released")
+    return folder
+
+
 @pytest.fixture
 def run_iris(capsys):
     """Run the command in this process: (exit status, stdout, stderr)."""

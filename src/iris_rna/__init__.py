@@ -13,6 +13,7 @@ if TYPE_CHECKING:
     from iris_rna.model.duplexes import Duplexes
     from iris_rna.model.ensemble import Ensemble
     from iris_rna.model.rna import Rna
+    from iris_rna.model.sample import Sample
     from iris_rna.model.settings import Settings
     from iris_rna.reads import ReadRules, read_duplexes
     from iris_rna.run.batch import predict_all
@@ -26,6 +27,7 @@ _HOMES = {
     "model.duplexes": ("Duplexes",),
     "model.ensemble": ("Ensemble",),
     "model.rna": ("Rna",),
+    "model.sample": ("Sample",),
     "model.settings": ("Settings",),
     "reads": ("ReadRules", "read_duplexes"),
     "run.batch": ("predict_all",),
@@ -38,6 +40,7 @@ __all__ = [
     "IrisError",
     "ReadRules",
     "Rna",
+    "Sample",
     "Settings",
     "__version__",
     "evaluate",

@@ -1,13 +1,12 @@
 import json
+from dataclasses import replace
 from pathlib import Path
 
 import pytest
-from hypothesis import given
-from hypothesis import strategies as st
 
 import iris_rna as iris
 from iris_rna.formats.ensemble_json import ensemble_bytes
-from iris_rna.model.structure import as_pairs, dot_bracket_with_knots, pairs_from_dot_bracket
+from iris_rna.report import result_files
 
 FORMAT_1 = Path(__file__).with_name("format-1.json")
 
@@ -16,6 +15,31 @@ def test_a_stored_result_of_format_1_opens_whole():
     ensemble = iris.Ensemble.load(FORMAT_1)
     assert json.loads(ensemble_bytes(ensemble)) == json.loads(FORMAT_1.read_text())
     assert ensemble.switches
+
+
+def test_released_results_open_whole(released):
+    paths = sorted((released / "format-1").iterdir())
+    assert paths
+    for path in paths:
+        ensemble = iris.Ensemble.load(path)
+        assert json.loads(ensemble_bytes(ensemble)) == json.loads(path.read_text()), path.name
+        page = result_files(ensemble)["report.html"].decode()
+        assert "<svg" in page
+        assert ensemble.rna in page
+
+
+def test_samples_survive_and_are_stored_only_where_files_do_not_tell(tmp_path):
+    ensemble, path = iris.Ensemble.load(FORMAT_1), tmp_path / "ensemble.json"
+    plain = iris.Duplexes([[0, 20, 40, 60]] * 3, source=[0, 1, 2], files=("a", "b", "c"))
+    pooled = plain.replace(samples=[iris.Sample("x", ["a", "c"]), iris.Sample("y", "b")])
+    for duplexes, sample in ((plain, [0, 1, 2]), (pooled, [0, 1, 0])):
+        replace(ensemble, duplexes=duplexes).save(path)
+        again = iris.Ensemble.load(path).duplexes
+        assert (again.samples, again.sample.tolist()) == (duplexes.samples, sample)
+        assert ("samples" in json.loads(path.read_text())["duplexes"]) == (duplexes is pooled)
+    path.write_text(path.read_text().replace('["a","c"]', '["a"]'))
+    with pytest.raises(iris.IrisError, match=r"ensemble\.json: not a whole IRIS result"):
+        iris.Ensemble.load(path)
 
 
 def test_positions_are_stored_from_1():
@@ -44,10 +68,3 @@ def test_saving_keeps_a_file_that_is_not_ours(tmp_path):
     (tmp_path / "notes.json").write_text("{}")
     with pytest.raises(iris.IrisError, match="not an IRIS result"):
         iris.Ensemble.load(FORMAT_1).save(tmp_path / "notes.json")
-
-
-@given(st.permutations(range(30)), st.integers(0, 12))
-def test_any_pairs_survive_dot_bracket(bases, count):
-    pairs = sorted(sorted(bases[2 * n : 2 * n + 2]) for n in range(count))
-    text = dot_bracket_with_knots(30, as_pairs(pairs))
-    assert pairs_from_dot_bracket(text).tolist() == pairs

@@ -49,8 +49,7 @@ def _thinned(duplexes: Duplexes, length: int) -> Duplexes:
     if len(duplexes) <= most:
         return duplexes
     counts = np.diff(np.cumsum(duplexes.counts, dtype=int) * most // duplexes.total, prepend=0)
-    thinned = Duplexes(duplexes.arms, counts, duplexes.source, duplexes.extent, duplexes.files)
-    return thinned[counts > 0]
+    return duplexes.replace(counts=counts)[counts > 0]
 
 
 def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> dict[str, Any]:

@@ -10,6 +10,7 @@ import numpy as np
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.rna import Span
+from iris_rna.model.sample import Sample, one_sample_each
 from iris_rna.model.structure import PairProbabilities, pairs_from_dot_bracket
 from iris_rna.runtime.atomic import write_atomically
 from iris_rna.runtime.errors import FormatError, IrisError
@@ -30,7 +31,10 @@ def encode_value(value: Any) -> Any:
         return list(zip(*(value.pairs.T + 1).tolist(), value.values.tolist(), strict=True))
     if isinstance(value, Duplexes):
         rows = np.column_stack([value.arms + ARM_STARTS, value.counts, value.source, value.extent])
-        return {"files": value.files, "rows": rows.tolist()}
+        stored = {"files": value.files, "rows": rows.tolist()}
+        if value.samples != one_sample_each(value.files):
+            stored["samples"] = value.samples
+        return stored
     if isinstance(value, np.generic):
         return value.item()
     raise NotImplementedError(type(value))
@@ -44,7 +48,9 @@ def _decode(kind: type, stored: Any) -> Any:
         table = np.array(stored, float).reshape(-1, 3)
         return PairProbabilities(table[:, :2] - 1, table[:, 2])
     rows = np.array(stored["rows"], int).reshape(-1, 7)
-    return Duplexes(rows[:, :4] - ARM_STARTS, rows[:, 4], rows[:, 5], rows[:, 6], stored["files"])
+    samples = [Sample(each["name"], each["files"]) for each in stored.get("samples", ())]
+    counts, source, extent = rows[:, 4:].T
+    return Duplexes(rows[:, :4] - ARM_STARTS, counts, source, extent, stored["files"], samples)
 
 
 def is_ensemble_file(path: Path) -> bool:
@@ -77,7 +83,9 @@ def read_ensemble(path: str | PathLike[str]) -> Ensemble:
         if (found := msgspec.json.decode(content, type=_Stamp).format) != FORMAT:
             raise FormatError(path, f"it has result format {found}. Upgrade IRIS to open it.")
         ensemble = msgspec.json.decode(content, type=Ensemble, dec_hook=_decode)
-    except (msgspec.DecodeError, KeyError) as error:
+    except FormatError:
+        raise
+    except (msgspec.DecodeError, KeyError, IrisError) as error:
         raise FormatError(path, f"not a whole IRIS result ({error}).") from error
     length = len(ensemble.sequence)
     if not ensemble.structures or any(len(s.dot_bracket) != length for s in ensemble.structures):

@@ -3,14 +3,18 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
+from functools import cached_property
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from iris_rna.model.rna import Span
+from iris_rna.model.sample import Sample, one_sample_each, sample_numbers
 from iris_rna.runtime.errors import IrisError
 
 POINT_ARM = 60  # the arm that stands in for a point
+COLUMNS = ("arms", "counts", "source", "extent")  # what is stored for each row
 
 
 class Extent(IntEnum):
@@ -24,7 +28,8 @@ class Extent(IntEnum):
 class Duplexes:
     """Rows of (5' start, 5' end, 3' start, 3' end) on one RNA, 0-based and half-open.
 
-    A row stands for `counts` reads, came from `files[source]`, and has an `Extent`.
+    A row stands for `counts` reads, came from `files[source]`, and has an `Extent`. It belongs
+    to `samples[sample]`, the one that lists its file. Left out, each file is a sample.
     """
 
     def __init__(
@@ -34,6 +39,7 @@ class Duplexes:
         source: ArrayLike = 0,
         extent: ArrayLike = Extent.WHOLE_ARMS,
         files: Sequence[str] = ("reads",),
+        samples: Sequence[Sample] = (),
     ) -> None:
         rows = np.asarray(arms)
         if rows.size and (rows.ndim != 2 or rows.shape[1] != 4):
@@ -48,14 +54,20 @@ class Duplexes:
         self.source = np.broadcast_to(source, len(rows)).astype(np.int16)
         self.extent = np.broadcast_to(extent, len(rows)).astype(np.int8)
         self.files = tuple(files)
+        self.samples = tuple(samples) or one_sample_each(self.files)
+        if sorted(file for each in self.samples for file in each.files) != sorted(self.files):
+            raise IrisError("The samples of duplexes must list each of their files once.")
+
+    def replace(self, **changes: Any) -> "Duplexes":
+        """These duplexes with some of the constructor's arguments changed."""
+        kept = {name: getattr(self, name) for name in (*COLUMNS, "files", "samples")}
+        return Duplexes(**kept | changes)
 
     def __len__(self) -> int:
         return len(self.arms)
 
     def __getitem__(self, rows: NDArray | slice) -> "Duplexes":
-        return Duplexes(
-            self.arms[rows], self.counts[rows], self.source[rows], self.extent[rows], self.files
-        )
+        return self.replace(**{name: getattr(self, name)[rows] for name in COLUMNS})
 
     def __repr__(self) -> str:
         return f"<Duplexes: {self.total:,} from {', '.join(self.files)}>"
@@ -63,6 +75,11 @@ class Duplexes:
     @property
     def total(self) -> int:
         return int(self.counts.sum())
+
+    @cached_property
+    def sample(self) -> NDArray[np.int16]:
+        """Each row's index into `samples`."""
+        return np.array(sample_numbers(self.files, self.samples), np.int16)[self.source]
 
     @property
     def centres(self) -> NDArray[np.float64]:
@@ -78,14 +95,13 @@ class Duplexes:
         return np.clip(arms, 0, length)
 
     def shifted(self, offset: int) -> "Duplexes":
-        return Duplexes(self.arms + offset, self.counts, self.source, self.extent, self.files)
+        return self.replace(arms=self.arms + offset)
 
     def within(self, span: Span) -> "Duplexes":
         """The duplexes with both arms centred in `span`, trimmed to it and counted from it."""
         centres = self.centres
         kept = self[(centres[:, 0] >= span.start) & (centres[:, 1] <= span.end - 1)]
-        arms = np.clip(kept.arms - span.start, 0, len(span))
-        return Duplexes(arms, kept.counts, kept.source, kept.extent, kept.files)
+        return kept.replace(arms=np.clip(kept.arms - span.start, 0, len(span)))
 
     def merged(self) -> "Duplexes":
         """Equal rows summed, and sorted so that the order of the input leaves no trace."""
@@ -94,7 +110,7 @@ class Duplexes:
         table = table[order]
         first = np.flatnonzero(np.r_[True, (table[1:] != table[:-1]).any(axis=1)][: len(table)])
         counts = np.add.reduceat(self.counts[order], first)
-        return Duplexes(table[first, :4], counts, table[first, 4], table[first, 5], self.files)
+        return self[order[first]].replace(counts=counts)
 
 
 @dataclass(frozen=True)
