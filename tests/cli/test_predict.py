@@ -137,3 +137,12 @@ def test_reactivities_never_reach_the_wrong_rna(predict, example_inputs, tmp_pat
     status, out, _ = predict("--reactivity", tmp_path / "twin.out")
     assert status == 0
     assert "Took the reactivities of twin" in out
+
+
+def test_fates_are_printed_for_each_of_several_samples(predict, tmp_path):
+    assert "Reads of sample" not in predict()[1]
+    (tmp_path / "more.bedpe").write_text(f"{U2.name}\t10\t35\t{U2.name}\t90\t115\n")
+    out = predict("-r", tmp_path / "more.bedpe")[1]
+    assert "Reads:\n  3,001" in out
+    assert "Reads of sample U2_simulated.bam:\n  3,000" in out
+    assert "Reads of sample more.bedpe:\n  1 " in out

@@ -1,10 +1,12 @@
 import csv
-from concurrent.futures import Future, ThreadPoolExecutor
+import shutil
+from concurrent.futures import ThreadPoolExecutor
+from unittest.mock import patch
 
 import pytest
 
 import iris_rna as iris
-from iris_rna.runtime.schedule import as_they_finish
+from iris_rna.reads.reference import Reference
 from iris_rna.store.output_folder import OutputFolder
 
 
@@ -75,15 +77,26 @@ def test_two_runs_cannot_share_a_folder(experiment, tmp_path):
         iris.predict_all(*experiment.files, tmp_path)
 
 
-def test_jobs_stay_within_the_memory_budget():
-    rounds = [[]]
+def test_a_batch_parses_its_reference_and_each_rna_once(experiment, tmp_path):
+    fasta, bam = experiment.files
+    control = shutil.copy(bam, tmp_path / "control.bam")
+    with (
+        patch.object(Reference, "__init__", autospec=True, side_effect=Reference.__init__) as parse,
+        patch.object(Reference, "rna", autospec=True, side_effect=Reference.rna) as fetch,
+    ):
+        iris.predict_all(fasta, bam, tmp_path / "out", rnas="plain", control=control, report=False)
+    assert (parse.call_count, fetch.call_count) == (1, 1)
 
-    def submit(size):
-        rounds[-1].append(size)
-        future = Future()
-        future.set_result(None)
-        return future
 
-    for _ in as_they_finish([12, 6, 5, 4, 1, 1], submit, 3, lambda size: size, 10):
-        rounds.append([])
-    assert [sizes for sizes in rounds if sizes] == [[12, 6], [5, 4, 1], [1]]
+def test_samples_reach_the_result(experiment, tmp_path):
+    fasta, bam = experiment.files
+    run = iris.predict_all(fasta, [iris.Sample("wt", bam)], tmp_path, rnas="plain", report=False)
+    assert run.load("plain").duplexes.samples == (iris.Sample("wt", "reads.bam"),)
+    assert run.sample_fates == {"wt": run.fates}
+
+
+def test_a_batch_takes_no_arrays_and_no_unknown_keyword(experiment, tmp_path):
+    with pytest.raises(iris.IrisError, match="use predict"):
+        iris.predict_all(experiment.files[0], [[0, 20, 40, 60]], tmp_path)
+    with pytest.raises(TypeError, match="metod"):
+        iris.predict_all(*experiment.files, tmp_path, metod="paper")

@@ -8,6 +8,11 @@ from time import monotonic
 from iris_rna.runtime.progress import Progress
 
 SECONDS_BETWEEN_LOG_LINES = 10
+COMPILING_ONCE = "Compiling for this machine. It takes a minute or two, on first use only."
+COMPILING_EACH_TIME = (
+    "Compiling for this machine. It takes a minute or two on every run, as no cache folder is "
+    "writable; NUMBA_CACHE_DIR names one."
+)
 
 
 def say(message: str) -> None:
@@ -43,10 +48,10 @@ def _compile_notice() -> Iterator[None]:
         given = False
 
         def on_start(self, compilation: event.Event) -> None:
-            is_ours = compilation.data["dispatcher"].py_func.__module__.startswith("iris_rna")
-            if is_ours and not self.given:
+            function = compilation.data["dispatcher"]
+            if function.py_func.__module__.startswith("iris_rna") and not self.given:
                 self.given = True
-                say("Compiling for this machine. It takes a minute or two, on first use only.")
+                say(COMPILING_ONCE if function.stats.cache_path else COMPILING_EACH_TIME)
 
         def on_end(self, compilation: event.Event) -> None:
             pass

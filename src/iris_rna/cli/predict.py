@@ -4,7 +4,7 @@ import argparse
 import re
 from collections.abc import Callable
 from contextlib import nullcontext
-from dataclasses import asdict, fields
+from dataclasses import fields
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -47,6 +47,7 @@ def add_parser(commands: Any) -> None:
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="run again to resume")
     add(
         "--rna",
+        dest="rnas",
         action="append",
         default=[],
         metavar="NAME",
@@ -96,18 +97,18 @@ def add_parser(commands: Any) -> None:
     add("--threads", type=whole_number_from(1), metavar="N", help="cores to use (all)")
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--seed", type=int, default=0, metavar="N", help="for sampling (0)")
-    add("--no-report", action="store_true", help="write no HTML pages")
+    add("--no-report", dest="report", action="store_false", help="write no HTML pages")
     parser.set_defaults(run=lambda args: run(args, parser.error))
 
 
 def show(run: "Run") -> int:
     """Print a run's outcome, and return the exit status."""
     from iris_rna.model.summary import FAILED, OK
-    from iris_rna.reads import describe_fates
+    from iris_rna.reads import describe_reads
 
     done, failed = run.with_status(OK), run.with_status(FAILED)
     if run.fates.total:
-        print(f"Reads:\n{describe_fates(run.fates)}\n")
+        print(f"{describe_reads(run.fates, run.sample_fates)}\n")
     printed = [run.load(row.rna) for row in done] if len(done) <= MOST_PRINTED else []
     for ensemble in printed:
         print(f"{ensemble}\n")
@@ -137,25 +138,14 @@ def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
     if args.probe and not args.reactivity:
         usage_error("--probe describes a --reactivity file, and none is given.")
 
-    from iris_rna.run.batch import predict_all
-    from iris_rna.run.inputs import default_rules
+    from iris_rna.run.batch import BatchOptions, run_batch
+    from iris_rna.run.request import Request, default_rules, take_fields
     from iris_rna.runtime.workers import dask_executor
 
+    given = vars(args) | read_options(args, default_rules(settings.method))
+    request = Request(settings=settings, **take_fields(Request, given))
     cluster = dask_executor(args.scheduler) if args.scheduler else nullcontext()
     with cluster as executor, progress_display() as progress:
-        result = predict_all(
-            args.reference,
-            args.reads,
-            args.output,
-            rnas=args.rna,
-            min_reads=args.min_reads,
-            control=args.control,
-            reactivity=args.reactivity,
-            report=not args.no_report,
-            threads=args.threads,
-            executor=executor,
-            progress=progress,
-            **read_options(args, default_rules(settings.method)),
-            **asdict(settings),
-        )
+        options = BatchOptions(executor=executor, **take_fields(BatchOptions, given))
+        result = run_batch(request, args.output, options, progress)
     return show(result)

@@ -37,7 +37,7 @@ def add_parser(commands: Any) -> None:
 
 def run(args: argparse.Namespace) -> int:
     from iris_rna.formats.bedpe import is_ours, write_bedpe
-    from iris_rna.reads import ReadRules, describe_fates, explain_no_reads, read_duplexes
+    from iris_rna.reads import ReadRules, describe_reads, explain_no_reads, read_duplexes
 
     output = args.output
     if output.exists():
@@ -54,7 +54,7 @@ def run(args: argparse.Namespace) -> int:
     write_bedpe(output, duplexes)
     for note in library.notes:
         say(f"Note: {note}")
-    print(f"Reads:\n{describe_fates(library.fates)}")
+    print(describe_reads(library.fates, library.sample_fates))
     if not duplexes:
         say(explain_no_reads(library.fates))
     total = sum(rows.total for rows in duplexes.values())

@@ -33,9 +33,11 @@ def add_parser(commands: Any) -> None:
 
 
 def run(args: argparse.Namespace) -> int:
-    from iris_rna.report.rewrite import write_reports
+    from iris_rna.runtime.caches import matplotlib_folder
 
-    with progress_display() as progress:
+    with matplotlib_folder(last_resort=args.folder), progress_display() as progress:
+        from iris_rna.report.rewrite import write_reports
+
         written = write_reports(
             args.folder,
             formats=args.format,

@@ -1,5 +1,6 @@
 """What can become of a read, and how to say it."""
 
+from collections.abc import Mapping
 from enum import IntEnum
 
 import numpy as np
@@ -87,6 +88,14 @@ def describe_fates(fates: ReadFates) -> str:
         f"  {count:>{width},}  {count / max(fates.total, 1):>6.1%}  {fate}"
         for fate, count in rows.items()
     )
+
+
+def describe_reads(fates: ReadFates, sample_fates: Mapping[str, ReadFates]) -> str:
+    """The table of all reads and, if there are several samples, one for each."""
+    tables = {"Reads": fates}
+    if len(sample_fates) > 1:
+        tables |= {f"Reads of sample {name}": own for name, own in sample_fates.items()}
+    return "\n\n".join(f"{title}:\n{describe_fates(own)}" for title, own in tables.items())
 
 
 def explain_no_reads(fates: ReadFates) -> str:

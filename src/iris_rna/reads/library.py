@@ -9,31 +9,35 @@ from iris_rna.formats.names import suggestion
 from iris_rna.formats.pieces import LARGEST_POSITION
 from iris_rna.model.duplexes import Duplexes, Pile, ReadFates
 from iris_rna.model.rna import Rna
-from iris_rna.reads.candidates import GROUPED, Candidates, add_fates
+from iris_rna.model.sample import Sample, sample_numbers
 from iris_rna.reads.fates import Fate, fates_from_counts
 from iris_rna.reads.reference import Reference
+from iris_rna.reads.shortlist import GROUPED, Shortlist, Tally
 from iris_rna.runtime.errors import IrisError
 
 
 class Library:
     """`names` lists the RNAs in the reference's order, with or without reads.
 
-    `fates` covers the whole input, and `notes` says what was assumed or set aside.
+    `fates` covers the whole input, and `sample_fates` each of `samples`, by name. `notes` says
+    what was assumed or set aside.
     """
 
     def __init__(
         self,
         reference: Reference,
-        candidates: Candidates,
-        tally: NDArray[np.int64],
-        piles: dict[int, tuple[Pile, ...]],
-        files: Sequence[str],
-        notes: Sequence[str],
+        shortlist: Shortlist,
+        tally: Tally,
+        files: Sequence[str] = (),
+        samples: Sequence[Sample] = (),
+        piles: dict[int, tuple[Pile, ...]] | None = None,
+        notes: Sequence[str] = (),
     ) -> None:
-        self._reference, self._piles, self._files = reference, piles, files
-        self._arms = candidates.arms
-        self._first = np.searchsorted(candidates.rnas, np.arange(len(tally)))
-        records, owners = candidates.records, candidates.owners
+        self._reference, self._piles, self._files = reference, piles or {}, files
+        self._tally = tally.by_rna
+        self._arms = shortlist.arms
+        self._first = np.searchsorted(shortlist.rnas, np.arange(len(self._tally)))
+        records, owners = shortlist.records, shortlist.owners
         # Contiguous copies are small enough for the processor's cache, and quick to pick from.
         self._counts, self._sources, kinds = (
             records[column].copy().take(owners) for column in ("count", "file", "kind")
@@ -41,20 +45,28 @@ class Library:
         self._extents = kinds % GROUPED
 
         dropped = records[records["fate"] != Fate.USED]
-        add_fates(tally, dropped["rna"], dropped["fate"], dropped["count"])
-        whole = tally.sum(axis=0)
-        asked = np.zeros(len(tally), bool)
+        tally.add(dropped["rna"], dropped["file"], dropped["fate"], dropped["count"])
+        asked = np.zeros(len(self._tally), bool)
         asked[list(reference.numbers.values())] = True
         wanted = np.zeros(len(records), bool)
-        wanted[owners[asked[candidates.rnas]]] = True
-        whole[Fate.USED] = records["count"][wanted].sum()
-        whole[Fate.NOT_ASKED_FOR] = records["count"][~wanted & (records["fate"] == Fate.USED)].sum()
-        tally[:, Fate.USED] = _used_reads(candidates, self._counts, len(tally))
-        self._tally = tally
+        wanted[owners[asked[shortlist.rnas]]] = True
+        unwanted = ~wanted & (records["fate"] == Fate.USED)
+        for fate, rows in ((Fate.USED, wanted), (Fate.NOT_ASKED_FOR, unwanted)):
+            tally.by_file[:, fate] = np.bincount(
+                records["file"][rows], records["count"][rows], len(files)
+            )
+        self._tally[:, Fate.USED] = _used_reads(shortlist, self._counts, len(self._tally))
 
         self.names = tuple(reference.numbers)
+        self.samples = tuple(samples)
         self.notes = tuple(notes)
-        self.fates = fates_from_counts(whole, tuple(p for found in piles.values() for p in found))
+        all_piles = tuple(pile for found in self._piles.values() for pile in found)
+        self.fates = fates_from_counts(tally.by_file.sum(axis=0), all_piles)
+        sample_of_file = np.array(sample_numbers(files, samples))
+        self.sample_fates = {
+            sample.name: fates_from_counts(tally.by_file[sample_of_file == number].sum(axis=0))
+            for number, sample in enumerate(samples)
+        }
 
     def __repr__(self) -> str:
         return f"<Library: {self.fates.used:,} of {self.fates.total:,} reads usable>"
@@ -73,6 +85,8 @@ class Library:
 
     def duplexes(self, name: str) -> Duplexes:
         number = self._number(name)
+        if not self._files:
+            return Duplexes()
         rows = slice(*self._first[number : number + 2])
         return Duplexes(
             self._arms[rows],
@@ -80,6 +94,7 @@ class Library:
             self._sources[rows],
             self._extents[rows],
             self._files,
+            self.samples,
         )
 
     def used(self, name: str) -> int:
@@ -96,9 +111,9 @@ class Library:
         return self._reference.numbers[name]
 
 
-def _used_reads(candidates: Candidates, reads: NDArray, rna_count: int) -> NDArray[np.int64]:
+def _used_reads(shortlist: Shortlist, reads: NDArray, rna_count: int) -> NDArray[np.int64]:
     """A read counts once on each RNA that it has a duplex on."""
-    owners, rnas, counts = candidates.owners, candidates.rnas, candidates.records["count"]
+    owners, rnas, counts = shortlist.owners, shortlist.rnas, shortlist.records["count"]
     single = (np.bincount(owners, minlength=len(counts)) == 1)[owners]
     several = np.unique(owners[~single].astype(np.int64) << 32 | rnas[~single])
     used = np.bincount(rnas, reads * single, rna_count)

@@ -4,6 +4,7 @@ True duplexes have ragged ends, so however deep the library, an exact duplex or 
 about as many reads as those a base or two away. One that towers over them is no ligation.
 """
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -36,33 +37,65 @@ class Variants(NamedTuple):
     outer_ends: NDArray[np.int32]
 
 
-def thin(
-    variants: Variants, counts: NDArray[np.int32], no_deletion: NDArray[np.bool_], extent: Extent
-) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
-    """How many reads of each variant count, and whether it is part of a pile.
+class Copies(NamedTuple):
+    """Variant `variants[i]` has `counts[i]` reads in `samples[i]`. Sorted by variant."""
 
+    variants: NDArray[np.intp]
+    samples: NDArray[np.int16]
+    counts: NDArray[np.int32]
+
+
+def thin(
+    variants: Variants, copies: Copies, no_deletion: NDArray[np.bool_], extent: Extent
+) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
+    """How many reads of each row of `copies` count, and whether it is part of a pile.
+
+    Each sample had a PCR of its own, but a deletion is in all, so piles are judged on the pool.
     The rules are repeated until nothing changes, so what they keep passes them again.
     """
-    counts, piled = counts.copy(), np.zeros(len(counts), bool)
+    counts, piled = copies.counts.copy(), np.zeros(len(copies.counts), bool)
     whole_arms = extent == Extent.WHOLE_ARMS
-    reads_before, jackpots = -1, 0
+    samples = list(_by_sample(variants, copies))
+    reads_before, jackpots = -1, [0] * len(samples)
     while counts.sum() != reads_before:
         reads_before = counts.sum()
-        if (factor := _amplification(variants, counts)) > 1:
-            counts = np.maximum((counts + factor // 2) // factor, counts > 0)
+        for rows, own in samples:
+            if (factor := _amplification(own, counts[rows])) > 1:
+                counts[rows] = np.maximum((counts[rows] + factor // 2) // factor, counts[rows] > 0)
+        if counts.sum() != reads_before:
             continue
-        comparable = (
-            np.count_nonzero(counts) >= FEWEST_VARIANTS
-            or np.count_nonzero(counts == 1) >= FEWEST_SINGLES
-        )
-        if whole_arms and comparable:
-            jackpots = _level_copies(variants, counts, jackpots)
-        if whole_arms or comparable:
+        for number, (rows, own) in enumerate(samples):
+            if whole_arms and _comparable(levelled := counts[rows]):
+                jackpots[number] = _level_copies(own, levelled, jackpots[number])
+                counts[rows] = levelled
+        pooled = np.bincount(copies.variants, counts).astype(np.int32)
+        if whole_arms or _comparable(pooled):
             fewest = FEWEST_PILE_VARIANTS if whole_arms else 1
-            pile = _piles(variants.gap_starts, variants.gap_ends, counts, no_deletion, fewest)
+            pile = _piles(variants.gap_starts, variants.gap_ends, pooled, no_deletion, fewest)
+            pile = pile[copies.variants]
             # Points cannot tell a deletion from the copies of a true duplex, so one read stays.
             counts[pile], piled[pile] = 0 if whole_arms else 1, True
     return counts, piled
+
+
+def _by_sample(
+    variants: Variants, copies: Copies
+) -> Iterator[tuple[NDArray[np.intp] | slice, Variants]]:
+    """Each sample's rows of `copies`, and their variants."""
+    present = np.flatnonzero(np.bincount(copies.samples))
+    if len(present) == 1:  # A slice spares a copy of every column.
+        yield slice(None), variants
+        return
+    for sample in present:
+        rows = np.flatnonzero(copies.samples == sample)
+        yield rows, Variants._make(column[copies.variants[rows]] for column in variants)
+
+
+def _comparable(counts: NDArray[np.int32]) -> bool:
+    return bool(
+        np.count_nonzero(counts) >= FEWEST_VARIANTS
+        or np.count_nonzero(counts == 1) >= FEWEST_SINGLES
+    )
 
 
 def _level_copies(variants: Variants, counts: NDArray[np.int32], jackpots: int) -> int:

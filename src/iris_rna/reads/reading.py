@@ -1,23 +1,25 @@
 """The one path from any read files to duplexes."""
 
 from collections.abc import Mapping, Sequence
-from os import PathLike
 from pathlib import Path
 
 import numpy as np
 
 from iris_rna.formats.pieces import CONTIG
-from iris_rna.formats.text import FilePath, require_content
-from iris_rna.model.rna import Rna
-from iris_rna.reads.candidates import Candidates, collect
+from iris_rna.formats.text import FilePath
+from iris_rna.model.sample import sample_numbers
+from iris_rna.reads.collect import collect
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.fit import FIX
 from iris_rna.reads.library import Library
 from iris_rna.reads.records import open_reads
-from iris_rna.reads.reference import Reference
+from iris_rna.reads.reference import Reference, ReferenceSource
 from iris_rna.reads.repeats import count_reads_once
 from iris_rna.reads.rules import ReadRules
+from iris_rna.reads.samples import GivenFiles, ReadFiles
+from iris_rna.reads.shortlist import Shortlist, Tally
 from iris_rna.reads.thinning import describe_piles, set_piles_aside, sort_duplexes
+from iris_rna.reads.transcripts import Transcripts
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.progress import Progress, silent
 
@@ -25,8 +27,8 @@ DEFAULT_RULES = ReadRules()
 
 
 def read_duplexes(
-    reads: FilePath | Sequence[FilePath],
-    reference: FilePath | Rna | Sequence[Rna] | None = None,
+    reads: ReadFiles,
+    reference: ReferenceSource | None = None,
     *,
     annotation: FilePath | None = None,
     rules: ReadRules = DEFAULT_RULES,
@@ -36,58 +38,67 @@ def read_duplexes(
 ) -> Library:
     """Pool files of reads, in any supported format, into each RNA's duplexes.
 
+    Each file is a sample, unless it is given in a `Sample` or has the same reads as another.
     With an `annotation` (GTF or BED) the RNAs are its genes, and `rnas` may hold gene names,
     gene ids or transcript ids. `rename` maps sequence names in the files to the reference's.
     """
-    paths = _checked_paths([reads] if isinstance(reads, str | PathLike) else reads)
-    if annotation is not None:
-        progress(f"Reading {Path(annotation).name}", 0.0)
-    known = Reference(
-        reference, annotation, [rnas] if isinstance(rnas, str) else rnas, rename or {}
-    )
-    steps = _SharedProgress(paths, progress)
-    files = [open_reads(path, rules.splitting, steps.of(path)) for path in paths]
-    known.take_contigs_from([file.contigs for file in files])
+    given = GivenFiles.of(reads)
+    if not given.paths:
+        raise IrisError("Give at least one file of reads.")
+    given.check()
+    known = Reference(reference, annotation, rnas, rename, progress)
+    return read_library(given, known, rules, progress)
 
-    tally = np.zeros((len(known.transcripts.names) + 1, len(Fate)), np.int64)
+
+def read_library(
+    given: GivenFiles, reference: Reference, rules: ReadRules, progress: Progress
+) -> Library:
+    """The reads of any number of checked files. One reference can serve several libraries."""
+    steps = _SharedProgress(given.paths, progress)
+    files = [open_reads(path, rules.splitting, steps.of(path)) for path in given.paths]
+    reference.take_contigs_from([file.contigs for file in files])
+    tally = Tally(len(reference.transcripts.names), len(files))
+    if not files:
+        return Library(reference, Shortlist.empty(), tally)
+
+    on_names = list(reference.notes)
     notes: list[str] = []
     parts = []
     for number, file in enumerate(files):
         contigs = file.contigs
-        if any(contigs.values()) and not known.shares_names(contigs):
-            contigs = _contigs_with_reads(file.path, rules, most=len(known.contigs)) or contigs
-        matches = known.match(file.path, contigs)
-        parts.append(collect(file, matches, known, rules, tally, notes, steps.of(file.path)))
-        parts[-1].records["file"] = number
-    candidates = (
-        parts.pop() if len(parts) == 1 else Candidates.concatenate(parts.pop(0) for _ in files)
-    )
-    if tally[-1, Fate.UNKNOWN_REFERENCE] and not tally[:-1].any() and not len(candidates.rnas):
-        raise IrisError(f"No read lies on the reference. {' '.join(notes)} {FIX}")
-    if not rules.every_record:
-        notes += count_reads_once(candidates, files)
-    sort_duplexes(candidates)
-    piles = {} if rules.keep_piles else set_piles_aside(candidates)
-    piles = {rna: piles[rna] for rna in known.numbers.values() if rna in piles}
-    notes += describe_piles(piles, known.transcripts.names)
-    if trimmed := np.count_nonzero(candidates.trimmed):
-        notes.append(
-            f"Trimmed {trimmed:,} duplexes that pass the end of their "
-            f"{'exon' if annotation else 'RNA'} by at most {known.transcripts.index.overhang} nt."
+        if any(contigs.values()) and not reference.shares_names(contigs):
+            contigs = _contigs_with_reads(file.path, rules, most=len(reference.contigs)) or contigs
+        matches = reference.match(file.path, contigs, on_names)
+        parts.append(
+            collect(file, number, matches, reference, rules, tally, notes, steps.of(file.path))
         )
-    return Library(known, candidates, tally, piles, _labels(paths), known.notes + notes)
+    shortlist = (
+        parts.pop() if len(parts) == 1 else Shortlist.concatenate(parts.pop(0) for _ in files)
+    )
+    on_rnas, on_none = tally.by_rna[:-1], tally.by_rna[-1]
+    if on_none[Fate.UNKNOWN_REFERENCE] and not on_rnas.any() and not len(shortlist.rnas):
+        raise IrisError(f"No read lies on the reference. {' '.join(notes)} {FIX}")
+
+    read_sets = np.arange(len(files))
+    if not rules.every_record:
+        read_sets = count_reads_once(shortlist, files, given.sample_names, notes)
+    samples = given.samples(read_sets)
+    sample_of_file = np.array(sample_numbers(given.labels, samples), np.int16)
+    sort_duplexes(shortlist, sample_of_file)
+    piles = {} if rules.keep_piles else set_piles_aside(shortlist, sample_of_file)
+    piles = {rna: piles[rna] for rna in reference.numbers.values() if rna in piles}
+    notes += describe_piles(piles, reference.transcripts.names)
+    notes += _describe_trimming(shortlist, reference.transcripts)
+    return Library(reference, shortlist, tally, given.labels, samples, piles, on_names + notes)
 
 
-def _checked_paths(paths: Sequence[FilePath]) -> list[FilePath]:
-    if not paths:
-        raise IrisError("Give at least one file of reads.")
-    seen = set()
-    for path in paths:
-        require_content(path)
-        if Path(path).resolve() in seen:
-            raise IrisError(f"{path} is given twice. Give each file of reads once.")
-        seen.add(Path(path).resolve())
-    return list(paths)
+def _describe_trimming(shortlist: Shortlist, transcripts: Transcripts) -> list[str]:
+    if not (trimmed := np.count_nonzero(shortlist.trimmed)):
+        return []
+    return [
+        f"Trimmed {trimmed:,} duplexes that pass the end of their "
+        f"{'exon' if transcripts.annotated else 'RNA'} by at most {transcripts.index.overhang} nt."
+    ]
 
 
 def _contigs_with_reads(path: FilePath, rules: ReadRules, most: int) -> dict[str, int]:
@@ -101,12 +112,6 @@ def _contigs_with_reads(path: FilePath, rules: ReadRules, most: int) -> dict[str
     return {
         name: size for number, (name, size) in enumerate(file.contigs.items()) if number in seen
     }
-
-
-def _labels(paths: Sequence[FilePath]) -> list[str]:
-    """File names, or whole paths where replicates' files are named alike."""
-    names = [Path(path).name for path in paths]
-    return names if len(set(names)) == len(names) else [str(path) for path in paths]
 
 
 class _SharedProgress:

@@ -16,6 +16,9 @@ from iris_rna.formats.text import FilePath
 from iris_rna.model.rna import Rna
 from iris_rna.reads.transcripts import Transcripts
 from iris_rna.runtime.errors import IrisError
+from iris_rna.runtime.progress import Progress, silent
+
+ReferenceSource = FilePath | Rna | Sequence[Rna]
 
 # Titin's mRNA has 109,000 nt. A transcriptome may hold a few longer RNAs, but never mostly such.
 LONG_FOR_AN_RNA = 150_000
@@ -58,17 +61,21 @@ class Reference:
 
     def __init__(
         self,
-        source: FilePath | Rna | Sequence[Rna] | None,
+        source: ReferenceSource | None,
         annotation: FilePath | None,
         asked: Sequence[str],
-        rename: Mapping[str, str],
+        rename: Mapping[str, str] | None,
+        progress: Progress = silent,
     ) -> None:
+        if annotation is not None:
+            progress(f"Reading {Path(annotation).name}", 0.0)
         self.sequences: FastaFile | _GivenRnas | None = None
         if isinstance(source, str | PathLike):
             self.sequences = FastaFile(source)
         elif source is not None:
             self.sequences = _GivenRnas([source] if isinstance(source, Rna) else source)
-        self.asked, self.rename = list(dict.fromkeys(asked)), rename
+        self.asked = list(dict.fromkeys([asked] if isinstance(asked, str) else asked))
+        self.rename = rename or {}
         self.notes: list[str] = []
         # Notes quote it, and they end up in pages that are passed on: no folders.
         self.label = Path(self.sequences.path if self.sequences else annotation or "the input").name
@@ -92,8 +99,8 @@ class Reference:
         renamed = {self.rename.get(name, name): length for name, length in contigs.items()}
         return bool(match_names(renamed, self.contigs))
 
-    def match(self, path: FilePath, contigs: Mapping[str, int]) -> dict[str, str]:
-        """Our name for each contig of a file that we have."""
+    def match(self, path: FilePath, contigs: Mapping[str, int], notes: list[str]) -> dict[str, str]:
+        """Our name for each contig of a file that we have. Guesses are added to `notes`."""
         renamed = {name: self.rename[name] for name in contigs if name in self.rename}
         for new in renamed.values():
             if new not in self.contigs:
@@ -112,7 +119,7 @@ class Reference:
                 "Give the reference that it was made with, or pair the names with --rename OLD=NEW."
             )
         if guessed := [f"{old} as {new}" for old, new in matches.items() if old != new]:
-            self.notes.append(
+            notes.append(
                 f"{Path(path).name}: took {listing(guessed)}, the only possible match in "
                 f"{self.label}."
             )
@@ -150,7 +157,7 @@ class Reference:
         contigs = dict.fromkeys(isoforms["contig"].unique(maintain_order=True), 0)
         if self.sequences is None:
             self.contigs = {self.rename.get(name, name): 0 for name in contigs}
-        matches = self.match(path, contigs)
+        matches = self.match(path, contigs, self.notes)
         if missing := [name for name in contigs if name not in matches]:
             self.notes.append(
                 f"{Path(path).name}: left out the genes on {listing(missing)}, "

@@ -1,7 +1,6 @@
 """Which strand a library lies on, judged by its otherwise usable duplexes."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import numpy as np
 
@@ -9,16 +8,14 @@ from iris_rna.formats.pieces import ReadFile
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.reference import Reference, chromosomes
 from iris_rna.reads.rules import Strand
-
-if TYPE_CHECKING:
-    from iris_rna.reads.candidates import Candidates
+from iris_rna.reads.shortlist import Shortlist
 
 PLAIN_MAJORITY = 0.8
 FEWEST_READS = 5
 
 
 def keep_library_strand(
-    candidates: "Candidates",
+    shortlist: Shortlist,
     file: ReadFile,
     reached: dict[str, int],
     matches: dict[str, str],
@@ -31,15 +28,15 @@ def keep_library_strand(
         lengths = {name: size or reached.get(name, 0) for name, size in file.contigs.items()}
         if long := {matches[name] for name in chromosomes(lengths) if name in reached}:
             on_genome = np.array([name in long for name in reference.contigs])
-            candidates.senses[on_genome[candidates.rnas]] = 0
+            shortlist.senses[on_genome[shortlist.rnas]] = 0
             notes.append(
                 f"{label} is mapped to a genome. Without --annotation (GTF or BED), positions "
                 "stay on the chromosomes, both strands are kept, and introns pass for duplexes."
             )
-    along, against = np.zeros((2, len(candidates.records)), bool)
-    along[candidates.owners[candidates.senses > 0]] = True
-    against[candidates.owners[candidates.senses < 0]] = True
-    counts = candidates.records["count"]
+    along, against = np.zeros((2, len(shortlist.records)), bool)
+    along[shortlist.owners[shortlist.senses > 0]] = True
+    against[shortlist.owners[shortlist.senses < 0]] = True
+    counts = shortlist.records["count"]
     sense, antisense = counts[along & ~against].sum(), counts[against & ~along].sum()
     if strand == "auto" and antisense >= FEWEST_READS:
         share = antisense / (sense + antisense)
@@ -52,8 +49,8 @@ def keep_library_strand(
                 f"{found}. Only the sense reads are used; for an unstranded library, "
                 "add --strand both."
             )
-    wrong = candidates.senses > 0 if strand == "antisense" else candidates.senses < 0
+    wrong = shortlist.senses > 0 if strand == "antisense" else shortlist.senses < 0
     if strand == "both":
-        wrong &= along[candidates.owners]  # Genes on both strands: the read counts on one.
-    candidates.drop(wrong, Fate.WRONG_STRAND)
+        wrong &= along[shortlist.owners]  # Genes on both strands: the read counts on one.
+    shortlist.drop(wrong, Fate.WRONG_STRAND)
     return notes

@@ -8,20 +8,21 @@ from numpy.typing import NDArray
 from iris_rna.formats.names import listing
 from iris_rna.model.duplexes import Extent, Pile
 from iris_rna.model.rna import Span
-from iris_rna.reads.candidates import Candidates
 from iris_rna.reads.fates import Fate
-from iris_rna.reads.piles import PILE_MARGIN, Variants, thin
+from iris_rna.reads.piles import PILE_MARGIN, Copies, Variants, thin
+from iris_rna.reads.shortlist import Shortlist
 from iris_rna.reads.transcripts import places
 
 MOST_PILES_LISTED = 50
 
 
-def sort_duplexes(candidates: Candidates) -> None:
-    """Order by RNA, breakpoint, outer ends and file, so that the input's order leaves no trace."""
-    arms, owners = candidates.arms, candidates.owners
-    records = candidates.records
-    columns = [candidates.rnas, *(arms[:, end] for end in (1, 2, 0, 3))]
-    columns += [records["kind"][owners], records["file"][owners]]
+def sort_duplexes(shortlist: Shortlist, sample_of_file: NDArray[np.int16]) -> None:
+    """Order by RNA, breakpoint, outer ends, sample and file: the input's order leaves no trace."""
+    arms, owners = shortlist.arms, shortlist.owners
+    records = shortlist.records
+    columns = [shortlist.rnas, *(arms[:, end] for end in (1, 2, 0, 3))]
+    files = records["file"][owners]
+    columns += [records["kind"][owners], sample_of_file[files], files]
     # Sorting a few packed words is several times faster than sorting by each column.
     words, free_bits = [np.zeros(len(arms), np.int64)], 63
     for column in columns:
@@ -31,22 +32,25 @@ def sort_duplexes(candidates: Candidates) -> None:
         words[-1] <<= bits
         words[-1] |= column
         free_bits -= bits
-    candidates.keep(np.lexsort(words[::-1]) if len(words) > 1 else np.argsort(words[0]))
+    shortlist.keep(np.lexsort(words[::-1]) if len(words) > 1 else np.argsort(words[0]))
 
 
-def set_piles_aside(candidates: Candidates) -> dict[int, tuple[Pile, ...]]:
+def set_piles_aside(
+    shortlist: Shortlist, sample_of_file: NDArray[np.int16]
+) -> dict[int, tuple[Pile, ...]]:
     """Drop surplus reads from sorted duplexes. Returns each RNA's piles, largest first."""
-    kinds = candidates.records["kind"][candidates.owners]
+    kinds = shortlist.records["kind"][shortlist.owners]
+    samples = sample_of_file[shortlist.records["file"]][shortlist.owners]
     fates = np.full(len(kinds), Fate.USED, np.uint8)
     for extent in Extent:
         rows = kinds == extent
         if rows.any():
             # A slice spares a copy of every column.
-            fates[rows] = _fates(candidates, slice(None) if rows.all() else rows, extent)
+            fates[rows] = _fates(shortlist, samples, slice(None) if rows.all() else rows, extent)
     surplus = fates != Fate.USED
-    piles = _list_piles(candidates.rnas[surplus], candidates.arms[surplus])
-    candidates.drop(fates == Fate.PILE, Fate.PILE)
-    candidates.drop(fates[fates != Fate.PILE] == Fate.PCR_COPY, Fate.PCR_COPY)
+    piles = _list_piles(shortlist.rnas[surplus], shortlist.arms[surplus])
+    shortlist.drop(fates == Fate.PILE, Fate.PILE)
+    shortlist.drop(fates[fates != Fate.PILE] == Fate.PCR_COPY, Fate.PCR_COPY)
     return piles
 
 
@@ -60,26 +64,34 @@ def _run_starts(*columns: NDArray) -> NDArray[np.intp]:
 
 
 def _fates(
-    candidates: Candidates, rows: NDArray[np.bool_] | slice, extent: Extent
+    shortlist: Shortlist,
+    samples: NDArray[np.int16],
+    rows: NDArray[np.bool_] | slice,
+    extent: Extent,
 ) -> NDArray[np.uint8]:
-    rnas, arms = candidates.rnas[rows], candidates.arms[rows]
-    first = _run_starts(rnas, *arms.T)
+    rnas, arms, samples = shortlist.rnas[rows], shortlist.arms[rows], samples[rows]
+    distinct = _run_starts(rnas, *arms.T)
+    variants = Variants(
+        places(rnas[distinct], arms[distinct, 1]), arms[distinct, 2], arms[distinct, ::3]
+    )
+    # A run is the copies of one variant in one sample.
+    first = _run_starts(rnas, *arms.T, samples) if samples.any() else distinct
     counts = np.diff(first, append=len(rnas)).astype(np.int32)
     kept, piled = thin(
-        Variants(places(rnas[first], arms[first, 1]), arms[first, 2], arms[first, ::3]),
-        counts,
-        np.logical_or.reduceat(candidates.no_deletion[rows], first),
+        variants,
+        Copies(np.isin(first, distinct, kind="table").cumsum() - 1, samples[first], counts),
+        np.logical_or.reduceat(shortlist.no_deletion[rows], distinct),
         extent,
     )
     fates = np.full(len(rnas), Fate.USED, np.uint8)
     # Which copies stay matters to reads with further duplexes, so names decide it, not order.
     reduced = np.flatnonzero(kept < counts)
-    variant = np.repeat(reduced, counts[reduced])
+    run = np.repeat(reduced, counts[reduced])
     copies = np.flatnonzero(np.repeat(kept < counts, counts))
-    names = candidates.records["name"][candidates.owners[rows][copies]]
-    surplus = copies - first[variant] >= kept[variant]
-    fates[copies[np.lexsort((names, variant))][surplus]] = np.where(
-        piled[variant[surplus]], Fate.PILE, Fate.PCR_COPY
+    names = shortlist.records["name"][shortlist.owners[rows][copies]]
+    surplus = copies - first[run] >= kept[run]
+    fates[copies[np.lexsort((names, run))][surplus]] = np.where(
+        piled[run[surplus]], Fate.PILE, Fate.PCR_COPY
     )
     return fates
 

@@ -1,8 +1,8 @@
 """`predict_all`: every RNA of an experiment, into a folder."""
 
-from collections.abc import Generator, Mapping, Sequence
+from collections.abc import Generator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import ExitStack, closing
+from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -11,12 +11,17 @@ from iris_rna.formats.summary_table import summary_text
 from iris_rna.formats.text import FilePath
 from iris_rna.model.duplexes import ReadFates
 from iris_rna.model.ensemble import Ensemble
-from iris_rna.model.settings import MIN_READS, Settings
+from iris_rna.model.settings import MIN_READS
 from iris_rna.model.summary import FAILED, OK, SKIPPED, SummaryRow
-from iris_rna.reads import ReadRules, explain_no_reads
-from iris_rna.run.inputs import Files, Inputs, Reference
+from iris_rna.reads import explain_no_reads
+from iris_rna.reads.reference import ReferenceSource
+from iris_rna.reads.samples import ReadFiles
+from iris_rna.run.inputs import Inputs, Selection
+from iris_rna.run.job import Job
+from iris_rna.run.request import Request, take_fields
 from iris_rna.run.task import Outcome, compute, fingerprint, memory_needed
 from iris_rna.runtime.atomic import write_atomically
+from iris_rna.runtime.caches import matplotlib_folder
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.machine import usable_cores, usable_memory
 from iris_rna.runtime.progress import Progress, silent
@@ -28,14 +33,25 @@ from iris_rna.store.result_folder import ENSEMBLE, ResultFolder, folder_names
 SUBMITTED_AT_ONCE = 1_000  # to an executor whose size we do not know
 
 
+@dataclass(frozen=True, kw_only=True)
+class BatchOptions:
+    """Which RNAs are worth running, what is written, and where the work is done."""
+
+    min_reads: int = MIN_READS
+    report: bool = True
+    threads: int | None = None
+    executor: Executor | None = None
+
+
 @dataclass(frozen=True, repr=False)
 class Run:
-    """What `predict_all` did: a row per RNA, and the fate of all reads."""
+    """What `predict_all` did: a row per RNA, and the fate of all reads and of each sample's."""
 
     folder: Path
     rows: tuple[SummaryRow, ...]
     fates: ReadFates
     notes: tuple[str, ...]
+    sample_fates: dict[str, ReadFates]
 
     def with_status(self, status: str) -> list[SummaryRow]:
         return [row for row in self.rows if row.status == status]
@@ -60,23 +76,24 @@ def _reason(error: BaseException) -> str:
 
 
 class _Batch:
-    def __init__(self, inputs: Inputs, output: OutputFolder, min_reads: int, report: bool) -> None:
-        self.inputs, self.output, self.report = inputs, output, report
-        library = inputs.library
+    def __init__(self, inputs: Inputs, output: OutputFolder, options: BatchOptions) -> None:
+        library, selection = inputs.library, inputs.deep_enough(options.min_reads)
+        self.output, self.options = output, options
+        self.fates, self.sample_fates = library.fates, library.sample_fates
         self.rows = {
             name: SummaryRow(name, library.length(name), library.used(name), SKIPPED)
             for name in library.names
         }
         self.folders = folder_names(library.names)
+        self.jobs: dict[str, Job] = {}
         self.fingerprints: dict[str, str] = {}
         self.notes = list(library.notes)
         self.retired = False
-        least = 0 if not inputs.has_reads else 1 if inputs.singled_out else min_reads
-        inputs.rnas_to_run = sum(row.reads >= least for row in self.rows.values())
+        least = selection.fewest_reads
         for name, row in self.rows.items():
             if row.reads >= least:
-                self._plan(name)
-            elif inputs.singled_out:
+                self._plan(name, inputs, selection)
+            elif selection.singled_out:
                 self._fail(name, IrisError(explain_no_reads(library.fates_of(name))))
             else:
                 self.rows[name] = replace(row, note=f"fewer than {least:,} usable reads")
@@ -87,9 +104,10 @@ class _Batch:
                 f"{deepest.reads:,}. Lower --min-reads, or name an RNA with --rna."
             )
 
-    def _plan(self, name: str) -> None:
+    def _plan(self, name: str, inputs: Inputs, selection: Selection) -> None:
         try:
-            self.fingerprints[name] = fingerprint(self.inputs.job(name), self.report)
+            self.jobs[name] = inputs.job(name, selection)
+            self.fingerprints[name] = fingerprint(self.jobs[name], self.options.report)
         except IrisError as error:
             self._fail(name, error)
 
@@ -138,15 +156,16 @@ class _Batch:
         rows = tuple(self.rows.values())
         if any(row.status == OK for row in rows) or not self.output.results():
             self._retire_earlier_results()
-            if self.report and len(rows) > 1:
+            if self.options.report and len(rows) > 1:
                 write_atomically(self.output.index, index_page(rows))
             write_atomically(self.output.summary, summary_text(rows))
-        return Run(self.output.path, rows, self.inputs.library.fates, tuple(self.notes))
+        return Run(self.output.path, rows, self.fates, tuple(self.notes), self.sample_fates)
 
     def results(
-        self, names: list[str], executor: Executor | None, threads: int, progress: Progress
+        self, names: list[str], progress: Progress
     ) -> Generator[tuple[str, Future], None, None]:
-        inputs, slots, memory = self.inputs, SUBMITTED_AT_ONCE, float("inf")
+        executor, threads = self.options.executor, self.options.threads or usable_cores()
+        slots, memory = SUBMITTED_AT_ONCE, float("inf")
         # An RNA on its own has all cores, and shows its own progress.
         alone = (threads, progress) if executor is None and len(names) == 1 else ()
         with ExitStack() as stack:
@@ -158,12 +177,12 @@ class _Batch:
 
             def submit(name: str) -> Future:
                 return executor.submit(
-                    compute, inputs.job(name), self.folders[name], self.report, *alone
+                    compute, self.jobs[name], self.folders[name], self.options.report, *alone
                 )
 
             def memory_of(name: str) -> int:
                 row = self.rows[name]
-                return memory_needed(row.length, row.reads, inputs.settings.method)
+                return memory_needed(row.length, row.reads, self.jobs[name].settings.method)
 
             total, done = sum(self.rows[name].length for name in names), 0
             if not alone and names:
@@ -175,51 +194,36 @@ class _Batch:
                     progress(f"Folding {len(names):,} RNAs", done / total)
 
 
-def predict_all(
-    reference: Reference,
-    reads: Files,
-    output: FilePath,
-    *,
-    rnas: Sequence[str] = (),
-    min_reads: int = MIN_READS,
-    control: Files | None = None,
-    reactivity: FilePath | None = None,
-    annotation: FilePath | None = None,
-    rules: ReadRules | None = None,
-    rename: Mapping[str, str] | None = None,
-    report: bool = True,
-    threads: int | None = None,
-    executor: Executor | None = None,
-    progress: Progress = silent,
-    **settings: Any,
-) -> Run:
-    """Predict `rnas`, or every RNA with `min_reads` usable reads, and write the results.
-
-    The RNAs run on `executor`, or else in `threads` processes. One that fails is marked so,
-    and the others go on. Results that are already finished are kept. The other keywords are
-    those of `predict`.
-    """
-    chosen, folder = Settings(**settings), OutputFolder(Path(output))
+def run_batch(request: Request, output: Path, options: BatchOptions, progress: Progress) -> Run:
+    if request.holds_arrays:
+        raise IrisError("predict_all takes files. For reads or values in memory, use predict.")
+    folder = OutputFolder(output)
     folder.refuse_foreign()
-    inputs = Inputs(
-        reference,
-        reads,
-        chosen,
-        rnas=[rnas] if isinstance(rnas, str) else rnas,
-        control=control,
-        reactivity=reactivity,
-        annotation=annotation,
-        rules=rules,
-        rename=rename,
-        progress=progress,
-    )
-    batch = _Batch(inputs, folder, min_reads, report)
+    batch = _Batch(Inputs(request, progress), folder, options)
     with (
         folder.locked(),
-        closing(
-            batch.results(batch.unfinished(), executor, threads or usable_cores(), progress)
-        ) as results,
+        matplotlib_folder(last_resort=output) if options.report else nullcontext(),
+        closing(batch.results(batch.unfinished(), progress)) as results,
     ):
         for name, future in results:
             batch.store(name, future)
         return batch.finish()
+
+
+def predict_all(
+    reference: ReferenceSource,
+    reads: ReadFiles,
+    output: FilePath,
+    *,
+    progress: Progress = silent,
+    **options: Any,
+) -> Run:
+    """Predict `rnas`, or every RNA with `min_reads` usable reads, and write the results.
+
+    The RNAs run on `executor`, or else in `threads` processes. One that fails is marked so,
+    and the others go on. Results that are already finished are kept. `report=False` writes no
+    pages. The other keywords are those of `predict`, with files for all inputs.
+    """
+    batch_options = BatchOptions(**take_fields(BatchOptions, options))
+    request = Request.of(reference=reference, reads=reads, **options)
+    return run_batch(request, Path(output), batch_options, progress)

@@ -1,112 +1,117 @@
-"""A run's files, read once and handed out as a `Job` per RNA."""
+"""A request's files, read once and handed out as a `Job` per RNA."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import asdict
-from os import PathLike
+from dataclasses import asdict, dataclass
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 from numpy.typing import NDArray
 
+from iris_rna.formats.names import listing
 from iris_rna.formats.reactivity import ReactivityFile
-from iris_rna.formats.text import FilePath
 from iris_rna.model.duplexes import Duplexes, ReadFates
 from iris_rna.model.rna import Rna
-from iris_rna.model.settings import Settings
-from iris_rna.reads import Library, ReadRules, explain_no_reads, read_duplexes
-from iris_rna.reads.reference import Reference as Sequences
+from iris_rna.reads import explain_no_reads
+from iris_rna.reads.reading import read_library
+from iris_rna.reads.reference import Reference
+from iris_rna.reads.samples import GivenFiles
 from iris_rna.run.job import Job, folded_span
+from iris_rna.run.request import Request, is_files
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.progress import Progress, silent
 
-Files = FilePath | Sequence[FilePath]
-Reference = FilePath | Rna | Sequence[Rna]
+
+@dataclass(frozen=True)
+class Selection:
+    """The RNAs to run, which have `fewest_reads`. `singled_out` means that the user chose them."""
+
+    names: tuple[str, ...]
+    singled_out: bool
+    fewest_reads: int = 0
 
 
-def default_rules(method: str) -> ReadRules:
-    return ReadRules.paper() if method == "paper" else ReadRules()
+def _files(source: Any) -> GivenFiles:
+    files = GivenFiles.of(source if is_files(source) else ())
+    files.check()
+    return files
 
 
-def _resolved(files: Files) -> set[Path]:
-    return {
-        Path(file).resolve() for file in ([files] if isinstance(files, str | PathLike) else files)
-    }
+def _in_memory(source: Any) -> Duplexes | None:
+    if source is None or is_files(source):
+        return None
+    return source if isinstance(source, Duplexes) else Duplexes(source)
 
 
-class _NoReads:
-    """Stands in for a `Library` where there is only a reference."""
+def _reactivity_file(source: Any) -> ReactivityFile | None:
+    return ReactivityFile(source) if is_files(source) else None
 
-    notes, fates = (), ReadFates()
 
-    def __init__(
-        self, reference: Reference, annotation: FilePath | None, rnas: Sequence[str]
-    ) -> None:
-        self._known = Sequences(reference, annotation, rnas, {})
-        self.names = tuple(self._known.numbers)
-
-    def rna(self, name: str) -> Rna:
-        return self._known.rna(self._known.numbers[name])
-
-    def length(self, name: str) -> int:
-        return int(self._known.transcripts.lengths[self._known.numbers[name]])
-
-    def has_in_reference(self, name: str) -> bool:
-        return name in self._known.contigs
-
-    def used(self, name: str) -> int:
-        return 0
-
-    def duplexes(self, name: str) -> Duplexes:
-        return Duplexes()
-
-    def fates_of(self, name: str) -> ReadFates:
-        return self.fates
+def _resolved(files: GivenFiles) -> set[Path]:
+    return {Path(path).resolve() for path in files.paths}
 
 
 class Inputs:
-    def __init__(
-        self,
-        reference: Reference,
-        reads: Files,
-        settings: Settings,
-        *,
-        rnas: Sequence[str] = (),
-        control: Files | None = None,
-        reactivity: FilePath | None = None,
-        annotation: FilePath | None = None,
-        rules: ReadRules | None = None,
-        rename: Mapping[str, str] | None = None,
-        progress: Progress = silent,
-    ) -> None:
-        settings.refuse_unused(control, reactivity)
-        self.settings, self.rules = settings, rules or default_rules(settings.method)
-        self.reactivities = None if reactivity is None else ReactivityFile(reactivity)
-
-        def read(files: Files) -> Library:
-            return read_duplexes(
-                files,
-                reference,
-                annotation=annotation,
-                rules=self.rules,
-                rnas=rnas,
-                rename=rename,
-                progress=progress,
-            )
-
-        self.has_reads = isinstance(reads, str | PathLike) or len(reads) > 0
-        if control is not None and (both := _resolved(reads) & _resolved(control)):
+    def __init__(self, request: Request, progress: Progress = silent) -> None:
+        self._request, rules = request, request.read_rules
+        self._reactivities = _reactivity_file(request.reactivity)
+        reads, control = _files(request.reads), _files(request.control)
+        if both := _resolved(reads) & _resolved(control):
             raise IrisError(f"{both.pop()} is given as reads and as their control.")
-        self.library = read(reads) if self.has_reads else _NoReads(reference, annotation, rnas)
-        self.control = None if control is None else read(control)
-        # An RNA that the user singled out is run at any depth.
-        self.singled_out = bool(rnas) or len(self.library.names) == 1
-        self.rnas_to_run = 1
-        if self.has_reads and not self.library.fates.used:
+        reference = Reference(
+            request.reference, request.annotation, request.rnas, request.rename, progress
+        )
+        self.library = read_library(reads, reference, rules, progress)
+        self._control = read_library(control, reference, rules, progress) if control.paths else None
+        if reads.paths and not self.library.fates.used:
             raise IrisError(explain_no_reads(self.library.fates))
 
-    def _reactivity(self, file: ReactivityFile, rna: Rna, notes: list[str]) -> NDArray | None:
-        if not file.names and self.rnas_to_run > 1:
+    def deep_enough(self, min_reads: int) -> Selection:
+        """An RNA that the user singled out is run at any depth, and without reads all are."""
+        library = self.library
+        singled_out = bool(self._request.rnas) or len(library.names) == 1
+        fewest = 0 if not library.samples else 1 if singled_out else min_reads
+        names = tuple(name for name in library.names if library.used(name) >= fewest)
+        return Selection(names, singled_out, fewest)
+
+    def only_job(self) -> Job:
+        """The job of the one RNA that there is, or that has reads."""
+        names = self.deep_enough(1).names or self.library.names
+        if len(names) > 1:
+            raise IrisError(
+                f"There are {len(names):,} RNAs: {listing(names)}. Choose one with rna=, or run "
+                "them all with predict_all."
+            )
+        return self.job(names[0], Selection(names, singled_out=True))
+
+    def job(self, name: str, among: Selection) -> Job:
+        request, library, notes = self._request, self.library, list(self.library.notes)
+        # Before the sequence is fetched, as it may be a chromosome's.
+        folded_span(name, library.length(name), request.settings)
+        rna = library.rna(name)
+        reactivity = self._reactivity(rna, among, notes)
+        control = self._control_of(name, notes)
+        if (duplexes := _in_memory(request.reads)) is None:
+            duplexes, fates = library.duplexes(name), library.fates_of(name)
+        else:
+            fates = ReadFates(duplexes.total)
+        rules = asdict(request.read_rules) if library.samples else {}
+        return Job(rna, duplexes, fates, request.settings, control, reactivity, tuple(notes), rules)
+
+    def _control_of(self, name: str, notes: list[str]) -> Duplexes | None:
+        if self._control is None:
+            return _in_memory(self._request.control)
+        if not len(control := self._control.duplexes(name)):
+            notes.append("The control has no usable read on this RNA, so nothing was discounted.")
+        return control
+
+    def _reactivity(self, rna: Rna, among: Selection, notes: list[str]) -> NDArray | None:
+        if (file := self._reactivities) is None:
+            given = self._request.reactivity
+            return None if given is None else np.asarray(given, float)
+        several = len(among.names) > 1
+        if several and not file.names:
             raise IrisError(f"{file.path} does not name its RNA. Choose that one with --rna.")
-        if self.rnas_to_run > 1 or not self.singled_out:
+        if several or not among.singled_out:
             if (values := file.for_rna(rna)) is None:
                 notes.append("The reactivity file has no values for this RNA.")
             return values
@@ -115,16 +120,3 @@ class Inputs:
                 raise IrisError(f"{file.path} has values for {other}, and none for {rna.name}.")
             notes.append(f"Took the reactivities of {other}, the only RNA in their file.")
         return file.require(rna)
-
-    def job(self, name: str) -> Job:
-        library, notes = self.library, list(self.library.notes)
-        folded_span(name, library.length(name), self.settings)
-        rna, reactivity = library.rna(name), None
-        if self.reactivities is not None:
-            reactivity = self._reactivity(self.reactivities, rna, notes)
-        control = None if self.control is None else self.control.duplexes(name)
-        if control is not None and not len(control):
-            notes.append("The control has no usable read on this RNA, so nothing was discounted.")
-        duplexes, fates = library.duplexes(name), library.fates_of(name)
-        rules = asdict(self.rules) if self.has_reads else {}
-        return Job(rna, duplexes, fates, self.settings, control, reactivity, tuple(notes), rules)

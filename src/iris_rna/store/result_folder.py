@@ -37,7 +37,7 @@ def folder_names(rnas: Iterable[str]) -> dict[str, str]:
 
 class Manifest(msgspec.Struct):
     files: dict[str, str] = {}  # name: digest
-    fingerprint: str = ""  # of the inputs and settings
+    fingerprint: str = ""  # of the inputs, the settings and the code
     row: SummaryRow | None = None
     required: tuple[str, ...] = ()  # the files of the run itself, without later figures
 

@@ -1,0 +1,69 @@
+"""What a user asks to have predicted. Every input is declared here, and only here."""
+
+from collections.abc import Mapping, Sequence, Set, ValuesView
+from dataclasses import dataclass, field, fields
+from os import PathLike
+from typing import Any
+
+from numpy.typing import ArrayLike
+
+from iris_rna.formats.text import FilePath
+from iris_rna.model.duplexes import Duplexes
+from iris_rna.model.sample import Sample
+from iris_rna.model.settings import Settings
+from iris_rna.reads import ReadRules
+from iris_rna.reads.reference import ReferenceSource
+from iris_rna.reads.samples import ReadFiles
+
+ReadSource = ReadFiles | Duplexes | ArrayLike
+
+
+def default_rules(method: str) -> ReadRules:
+    return ReadRules.paper() if method == "paper" else ReadRules()
+
+
+def take_fields(kind: Any, keywords: dict[str, Any]) -> dict[str, Any]:
+    """Remove and return the keywords that are fields of the dataclass `kind`."""
+    return {each.name: keywords.pop(each.name) for each in fields(kind) if each.name in keywords}
+
+
+def is_files(value: Any) -> bool:
+    """Whether an input names files, rather than holding the data itself."""
+    if isinstance(value, list | tuple | Set | ValuesView):
+        value = next(iter(value), None)
+    return isinstance(value, str | PathLike | Sample)
+
+
+@dataclass(frozen=True, kw_only=True, eq=False)
+class Request:
+    """Each field is a keyword of `predict_all`, and the option of `iris predict` of that name."""
+
+    reference: ReferenceSource
+    reads: ReadSource | None = None
+    control: ReadSource | None = None
+    reactivity: FilePath | ArrayLike | None = None
+    annotation: FilePath | None = None
+    rename: Mapping[str, str] | None = None
+    rnas: Sequence[str] = ()
+    rules: ReadRules | None = None
+    settings: Settings = field(default_factory=Settings)
+
+    def __post_init__(self) -> None:
+        self.settings.refuse_unused(self.control, self.reactivity)
+        if isinstance(self.reads, list | tuple) and not self.reads:
+            object.__setattr__(self, "reads", None)
+
+    @classmethod
+    def of(cls, **keywords: Any) -> "Request":
+        """From flat keywords, with those of `Settings` among them."""
+        settings = Settings(**take_fields(Settings, keywords))
+        return cls(settings=settings, **keywords)
+
+    @property
+    def read_rules(self) -> ReadRules:
+        return self.rules or default_rules(self.settings.method)
+
+    @property
+    def holds_arrays(self) -> bool:
+        evidence = (self.reads, self.control, self.reactivity)
+        return any(each is not None and not is_files(each) for each in evidence)
