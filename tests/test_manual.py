@@ -5,6 +5,7 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from pkgutil import resolve_name
 
 ROOT = Path(__file__).parents[1]
 PAGES = [
@@ -31,6 +32,14 @@ def test_the_examples_run(tmp_path):
                 assert done.returncode == 0, f"{page.name}: {done.stderr}"
                 scripts += 1
     assert scripts >= 4
+
+
+def test_every_name_shown_exists():
+    text = "".join(page.read_text() for page in (ROOT / "README.md", *PAGES))
+    names = set(re.findall(r"(?<![\w./-])iris(?:_rna)?((?:\.\w+)+)", text))
+    assert len(names) > 10
+    for name in names:
+        resolve_name(f"iris_rna{name}")
 
 
 def test_links_lead_to_pages_and_headings():
