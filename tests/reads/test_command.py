@@ -3,6 +3,8 @@ import gzip
 import pytest
 
 from iris_rna.cli.main import main
+from iris_rna.model.duplexes import Extent
+from iris_rna.reads import read_duplexes
 
 
 def reads(*arguments):
@@ -16,10 +18,27 @@ def test_output_is_plain_bedpe_that_reads_back_the_same(files, ragged, capsys):
     assert reads("-r", path, "-o", first) == reads("-r", first, "-o", second) == 0
     rows = [line.split("\t") for line in first.read_text().splitlines()]
     assert sorted([int(row[n]) for n in (1, 2, 4, 5)] for row in rows) == sorted(arms.tolist())
-    assert {(row[0], row[3], *row[7:]) for row in rows} == {("rna", "rna", "1", "+", "+")}
+    assert {(row[0], row[3], *row[7:]) for row in rows} == {
+        ("rna", "rna", "1", "+", "+", "iris:backward")
+    }
     assert gzip.decompress(second.read_bytes()) == first.read_bytes()
     printed = " ".join(capsys.readouterr().out.split())
     assert "100 50.0% used 99 49.5% PCR copy 1 0.5% short arm 200 100.0% in all" in printed
+
+
+@pytest.mark.parametrize(("kind", "order"), [("gapped.sam", "forward"), ("hyb", "backward")])
+def test_output_keeps_read_names_and_ligation_order(files, kind, order):
+    output = files.folder / "out.bedpe"
+    assert reads("-r", files.reads([[10, 30, 60, 80]], kind), "-o", output) == 0
+    assert output.read_text() == f"rna\t10\t30\trna\t60\t80\tread0\t1\t+\t+\tiris:{order}\n"
+
+
+def test_ten_column_output_is_read_and_replaced(files):
+    output = files.text(["rna\t10\t11\trna\t60\t61\tiris:leftmost-bases\t1\t+\t+"])
+    library = read_duplexes(output, keep_names=True)
+    assert library.duplexes("rna").extent.tolist() == [Extent.LEFTMOST_BASES]
+    assert library.read_names("rna") == [""]
+    assert reads("-r", files.reads([[10, 30, 60, 80]]), "-o", output) == 0
 
 
 @pytest.mark.parametrize("name", ["out.bedpe", "out.bedpe.gz"])
@@ -55,7 +74,7 @@ def test_options_reach_the_reader(files, ragged):
     options = ["--rename", "rna=two", "--min-gap", 100, "--strand", "both", "--keep-piles"]
     arms = [[10, 30, 60, 80], [10, 30, 130, 150]]
     assert reads("-i", fasta, "-r", files.reads(arms), "-o", output, *options) == 0
-    assert output.read_text() == "two\t10\t30\ttwo\t130\t150\tiris\t1\t+\t+\n"
+    assert output.read_text() == "two\t10\t30\ttwo\t130\t150\tread1\t1\t+\t+\tiris\n"
 
 
 @pytest.mark.parametrize("option", [["--min-arm", "0"], ["--min-gap", "x"], ["--rename", "a"]])

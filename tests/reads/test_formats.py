@@ -34,6 +34,19 @@ def test_every_format_gives_the_same_duplexes_in_any_order(files, ragged, arms_o
     assert library.notes == ()
 
 
+@pytest.mark.parametrize("kind", [*WHOLE_ARM_FORMATS, "pairs", "juicer"])
+def test_each_duplex_knows_its_read(files, ragged, kind):
+    arms = ragged(50)
+    paths = [files.reads(arms, kind, prefix, shuffle=True) for prefix in "ab"]
+    library = read_duplexes(paths, keep_names=True)
+    duplexes, names = library.duplexes("rna"), library.read_names("rna")
+    assert [name[0] for name in names] == ["ab"[source] for source in duplexes.source]
+    assert duplexes.arms[:, 2].tolist() == [arms[int(name[1:]), 2] for name in names]
+    assert len(set(names)) == 100
+    with pytest.raises(IrisError, match="keep_names"):
+        files.read(paths).read_names("rna")
+
+
 @pytest.mark.parametrize("kind", WHOLE_ARM_FORMATS[:3])
 def test_bam_and_cram_read_as_sam_does(files, ragged, arms_of, kind, monkeypatch):
     monkeypatch.setenv("REF_PATH", str(files.folder / "nowhere"))

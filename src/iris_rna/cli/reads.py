@@ -48,10 +48,10 @@ def run(args: argparse.Namespace) -> int:
     with progress_display() as progress:
         options = read_options(args, ReadRules())
         library = read_duplexes(
-            args.reads, args.reference, rnas=args.rna, progress=progress, **options
+            args.reads, args.reference, rnas=args.rna, keep_names=True, progress=progress, **options
         )
     duplexes = {name: library.duplexes(name) for name in library.names if library.used(name)}
-    write_bedpe(output, duplexes)
+    write_bedpe(output, duplexes, lambda rna: (library.read_names(rna), library.ligations(rna)))
     for note in library.notes:
         say(f"Note: {note}")
     print(describe_reads(library.fates, library.sample_fates))

@@ -6,7 +6,7 @@ A Python object per record would cost more than decompressing it, so blocks are 
 import struct
 from collections.abc import Iterator
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,9 @@ from iris_rna.formats import cigar
 from iris_rna.formats.pieces import AlignedBases, hash_name
 from iris_rna.formats.text import CHUNK_SIZE, FilePath, Stream, damaged, opened
 from iris_rna.runtime.jit import inlined, jitted
+
+if TYPE_CHECKING:
+    import polars as pl
 
 MAGIC = b"BAM\1"
 END_MARKER = bytes.fromhex("1f8b08040000000000ff0600424302001b0003000000000000000000")
@@ -45,6 +48,13 @@ class Block(NamedTuple):
     names: NDArray[np.uint64]
     cigars: cigar.Cigars
     other_parts: bytes
+
+    def labels(self) -> "pl.Series":
+        """The read names."""
+        import polars as pl
+
+        text = _name_lines(np.frombuffer(self.data, np.uint8), self.fields[:, OFFSET].copy())
+        return pl.Series([text[:-1].tobytes().decode(errors="replace")]).str.split("\0")[0]
 
     def aligned_bases(self, row: int) -> AlignedBases | None:
         """The bases of a record's longest unbroken match."""
@@ -107,6 +117,18 @@ def read_blocks(path: FilePath) -> Iterator[tuple[Block, float]]:
                 yield Block(data, fields, names, cigars, other_parts.tobytes()), stream.share_read
         if rest:
             raise damaged(path, "its last record is incomplete")
+
+
+@jitted
+def _name_lines(data: NDArray[np.uint8], offsets: NDArray[np.int32]) -> NDArray[np.uint8]:
+    """The records' names, each followed by a zero byte."""
+    text, filled = np.zeros(len(data), np.uint8), 0
+    for offset in offsets:
+        for at in range(offset + NAME_AT, offset + NAME_AT + data[offset + NAME_SIZE_AT] - 1):
+            text[filled] = data[at]
+            filled += data[at] != 0
+        filled += 1
+    return text[:filled]
 
 
 @inlined

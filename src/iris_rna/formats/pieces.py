@@ -2,7 +2,8 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+from enum import IntEnum
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,6 +11,9 @@ from numpy.typing import NDArray
 from iris_rna.formats.text import FilePath
 from iris_rna.model.duplexes import Extent
 from iris_rna.runtime.jit import inlined, jitted
+
+if TYPE_CHECKING:
+    import polars as pl
 
 # Columns of a piece. STRAND is 1, -1, or 0 where the file does not say.
 CONTIG, START, END, STRAND = range(4)
@@ -33,6 +37,14 @@ NO_NAME = 0
 NAME_SEED, NAME_FACTOR = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 
 
+class Ligation(IntEnum):
+    """Forward if the RNA's 5' arm comes first in the ligated molecule."""
+
+    UNKNOWN = 0
+    FORWARD = 1
+    BACKWARD = 2
+
+
 class Splitting(NamedTuple):
     """The shortest N and D that split an alignment, and whether chimeric records are joined."""
 
@@ -43,13 +55,17 @@ class Splitting(NamedTuple):
 
 @dataclass(frozen=True)
 class Records:
-    """Record `i` owns `pieces[first[i]:first[i + 1]]`, and stands for `counts[i]` reads."""
+    """Record `i` owns `pieces[first[i]:first[i + 1]]`, and stands for `counts[i]` reads.
+
+    `names` are hashes. `labels` spell them out, if that was asked for.
+    """
 
     pieces: NDArray[np.int32]
     first: NDArray[np.int64]
     names: NDArray[np.uint64]
     flags: NDArray[np.int32]
     counts: NDArray[np.int32]
+    labels: "pl.Series | None" = None
 
     def __len__(self) -> int:
         return len(self.names)
@@ -64,14 +80,23 @@ class Records:
             self.names[rows],
             self.flags[rows],
             self.counts[rows],
+            self._labels_of(rows),
         )
 
     def joined(self, leaders: NDArray[np.intp]) -> "Records":
         """Each of `leaders` with the pieces of the records up to the next one."""
         first = np.append(self.first[leaders], self.first[-1])
         return Records(
-            self.pieces, first, self.names[leaders], self.flags[leaders], self.counts[leaders]
+            self.pieces,
+            first,
+            self.names[leaders],
+            self.flags[leaders],
+            self.counts[leaders],
+            self._labels_of(leaders),
         )
+
+    def _labels_of(self, rows: NDArray[np.intp]) -> "pl.Series | None":
+        return None if self.labels is None else self.labels.gather(rows)
 
     @staticmethod
     def concatenate(parts: Sequence["Records"]) -> "Records":
@@ -81,6 +106,7 @@ class Records:
             np.concatenate([part.names for part in parts]),
             np.concatenate([part.flags for part in parts]),
             np.concatenate([part.counts for part in parts]),
+            join_labels([part.labels for part in parts]),
         )
 
 
@@ -105,6 +131,19 @@ class ReadFile:
     batches: Iterable[tuple[Records, float]]
     names_identify_reads: bool = True
     spot_checks: list[AlignedBases] = field(default_factory=list)
+
+
+def join_labels(parts: Sequence["pl.Series | None"]) -> "pl.Series | None":
+    if not (present := [part for part in parts if part is not None]):
+        return None
+    import polars as pl
+
+    return pl.concat(present)
+
+
+def compacted(labels: "pl.Series") -> "pl.Series":
+    """A copy: strings picked from a column would keep all of its text in memory."""
+    return labels + ""
 
 
 def extent_flag(extent: Extent) -> int:

@@ -24,7 +24,7 @@ class Alignments(NamedTuple):
 
 
 def open_read_file(
-    path: FilePath, splitting: Splitting, progress: Progress
+    path: FilePath, splitting: Splitting, progress: Progress, keep_names: bool
 ) -> Alignments | ReadFile:
     """A table's rows are whole reads, while a read may have several alignments."""
     with opened(path) as stream:
@@ -48,4 +48,4 @@ def open_read_file(
         )
     from iris_rna.formats.read_tables import open_table
 
-    return open_table(path, splitting, progress)
+    return open_table(path, splitting, progress, keep_names)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 import numpy as np
@@ -10,7 +10,7 @@ import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from iris_rna.formats import cigar
-from iris_rna.formats.bedpe import GROUP_SUFFIX, ROW_NAMES
+from iris_rna.formats.bedpe import MARKS
 from iris_rna.formats.pieces import (
     CHIMERIC,
     CONTIG,
@@ -21,9 +21,11 @@ from iris_rna.formats.pieces import (
     SCREENED,
     UNORDERED,
     AlignedBases,
+    Ligation,
     ReadFile,
     Records,
     Splitting,
+    compacted,
     extent_flag,
     sampled_rows,
 )
@@ -45,11 +47,16 @@ STRANDS_OR_NONE = STRANDS | {".": 0, "*": 0, "": 0}
 POINTS = CHIMERIC | UNORDERED
 # CRSSANT names a duplex group gene,gene,number,coverage, and counts its positions from 1.
 CRSSANT_NAME = r"^[^,]+,[^,]+,\d+,[\d.eE+-]+$"
-OWN_ROW_FLAGS = {
-    name + suffix: extent_flag(extent) | SCREENED | flag
-    for extent, name in ROW_NAMES.items()
-    for suffix, flag in (("", 0), (GROUP_SUFFIX, GROUP))
-}
+# Number 0 stands for a row without a mark of ours.
+MARK_NUMBERS = {mark: number for number, mark in enumerate(MARKS, 1)}
+MARK_FLAGS = np.array(
+    [UNORDERED]
+    + [
+        extent_flag(extent) | SCREENED | GROUP * group | UNORDERED * (ligation == Ligation.UNKNOWN)
+        for extent, group, ligation in MARKS.values()
+    ]
+)
+MARKS_BACKWARD = np.array([False] + [kind[2] == Ligation.BACKWARD for kind in MARKS.values()])
 
 
 class _Parser:
@@ -108,11 +115,13 @@ class _Parser:
         return _two_arms(arms, rows.hashes(0))
 
     def bedpe(self, rows: Rows) -> Records:
-        own_flags = rows.looked_up(6, OWN_ROW_FLAGS)
+        marks = rows.looked_up(10, MARK_NUMBERS)
+        marked_by_name = rows.looked_up(6, MARK_NUMBERS) * (marks == 0)
+        marks += marked_by_name
         if "_dg.bedpe" in Path(self.path).name:
-            grouped = own_flags == 0
+            grouped = marks == 0
         else:
-            grouped = rows.text(6).str.contains(CRSSANT_NAME).to_numpy()
+            grouped = rows.text(6).str.contains(CRSSANT_NAME).to_numpy() & (marks == 0)
         counts = np.ones(len(rows), np.int32)
         counts[grouped] = rows.where(grouped).integers(7, "the group's read count", 1)
         arms = []
@@ -123,8 +132,11 @@ class _Parser:
             shift = grouped & (starts > 0)
             arms.append((self.contig(rows, column), starts - shift, ends - shift, strands))
         names = rows.hashes(6)
-        names[own_flags != 0] = NO_NAME
-        return _two_arms(arms, names, own_flags | grouped * GROUP | UNORDERED, counts)
+        names[marked_by_name != 0] = NO_NAME
+        records = _two_arms(arms, names, MARK_FLAGS[marks] | grouped * GROUP, counts)
+        pieces, backward = records.pieces.reshape(-1, 2, 4), MARKS_BACKWARD[marks]
+        pieces[backward] = pieces[backward, ::-1]
+        return records
 
     def pairs(self, rows: Rows) -> Records:
         arms = [
@@ -170,6 +182,7 @@ class _TableFormat:
     kind: str
     shape: str
     width: int
+    name_column: int
     parse: Callable[[_Parser, Rows], Records]
     names_identify_reads: bool
 
@@ -182,15 +195,17 @@ class _TableFormat:
 
 
 FORMATS = (
-    _TableFormat(JUNCTIONS, r".ns.ns.nn.ntnt", 14, _Parser.junctions, True),
-    _TableFormat("a .hyb file", r".[ts]..nnnn..nnnn", 15, _Parser.hyb, False),
-    _TableFormat("a Juicer medium file", r".[ns].nn[ns].nnnn$", 9, _Parser.juicer, True),
-    _TableFormat("a BEDPE file", r".nn.nn", 10, _Parser.bedpe, False),
-    _TableFormat("a .pairs file", r"..n.nss|.(tn|nn)\1s*$", 7, _Parser.pairs, True),
+    _TableFormat(JUNCTIONS, r".ns.ns.nn.ntnt", 14, 9, _Parser.junctions, True),
+    _TableFormat("a .hyb file", r".[ts]..nnnn..nnnn", 15, 0, _Parser.hyb, False),
+    _TableFormat("a Juicer medium file", r".[ns].nn[ns].nnnn$", 9, 0, _Parser.juicer, True),
+    _TableFormat("a BEDPE file", r".nn.nn", 11, 6, _Parser.bedpe, False),
+    _TableFormat("a .pairs file", r"..n.nss|.(tn|nn)\1s*$", 7, 0, _Parser.pairs, True),
 )
 
 
-def open_table(path: FilePath, splitting: Splitting, progress: Progress) -> ReadFile:
+def open_table(
+    path: FilePath, splitting: Splitting, progress: Progress, keep_names: bool
+) -> ReadFile:
     """Parse the whole table now, since its reference names are only known at the end."""
     found = find_layout(path, FORMATS)
     if found is None:
@@ -198,7 +213,11 @@ def open_table(path: FilePath, splitting: Splitting, progress: Progress) -> Read
     table, layout = found
     parser, batches = _Parser(path, splitting), []
     for rows, share in read_rows(path, table.kind, layout, table.width):
-        batches.append(table.parse(parser, rows))
+        records = table.parse(parser, rows)
+        if keep_names:
+            labels = rows.text(table.name_column).set(pl.Series(records.names == NO_NAME), "")
+            records = replace(records, labels=compacted(labels))
+        batches.append(records)
         parser.batch_number += 1
         progress(f"Reading {Path(path).name}", share)
     # Sorted, so that the order of the rows leaves no trace.

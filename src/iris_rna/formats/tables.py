@@ -106,10 +106,12 @@ class Rows:
     def looked_up(
         self, column: int, codes: Mapping[str, int], default: int = 0
     ) -> NDArray[np.int32]:
-        values = np.full(len(self), default, np.int32)
-        for word, code in codes.items():
-            values[self.equals(column, word)] = code
-        return values
+        placeholders = {
+            word: codes[known] for known in PLACEHOLDERS if known in codes for word in PLACEHOLDERS
+        }
+        codes, text = {**placeholders, **codes}, self.text(column)
+        places = text.cast(pl.Enum(list(codes)), strict=False).to_physical().fill_null(len(codes))
+        return np.array([*codes.values(), default], np.int32)[places.to_numpy()]
 
     def coded(self, column: int, meaning: str, codes: Mapping[str, int]) -> NDArray[np.int32]:
         unknown = min(codes.values()) - 1

@@ -1,6 +1,7 @@
 """Which alignments are parts of one chimeric read, and joining them."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -41,13 +42,13 @@ def with_other_parts(
         & (other[:, START] < own[:, END])
     )
     kept = np.flatnonzero(_are_different_bases(in_read[owners], parts_in_read) | merged_overlap)
-    everything = Records.concatenate([records, parts.take(kept)])
+    everything = Records.concatenate([replace(records, labels=None), parts.take(kept)])
     reads = np.concatenate([np.arange(len(records)), owners[kept]])
     read_starts = np.concatenate([in_read[:, READ_START], parts_in_read[kept, READ_START]])
     order = np.argsort(reads << 32 | read_starts, kind="stable")
     joined = everything.take(order).joined(offsets(np.bincount(reads))[:-1])
     joined.flags[owners] |= CHIMERIC
-    return joined
+    return replace(joined, labels=records.labels)
 
 
 def _are_different_bases(one: NDArray, other: NDArray) -> NDArray[np.bool_]:

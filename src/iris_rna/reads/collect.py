@@ -70,15 +70,16 @@ def _shortlisted(records: Records, verdicts: judge.Verdicts, kept: NDArray[np.bo
     table["whole"] = flags & (piece.PAIRED | piece.SUPPLEMENTARY | piece.CHIMERIC) == 0
     duplexes = verdicts.duplexes
     own_flags = records.flags[duplexes[:, judge.RECORD]]
-    backward = (duplexes[:, judge.BACKWARD] != 0) & (own_flags & piece.UNORDERED == 0)
     return Shortlist(
         table,
         (np.cumsum(kept, dtype=np.int32) - 1)[duplexes[:, judge.RECORD]],
         duplexes[:, judge.ON_RNA].copy(),
         duplexes[:, judge.START_5 : judge.END_3 + 1].copy(),
         duplexes[:, judge.SENSE].astype(np.int8),
+        (duplexes[:, judge.LIGATION] * (own_flags & piece.UNORDERED == 0)).astype(np.int8),
         duplexes[:, judge.TRIMMED].astype(bool),
-        backward | (own_flags & piece.SCREENED != 0),
+        own_flags & piece.SCREENED != 0,
+        None if records.labels is None else piece.compacted(records.labels.gather(rows)),
     )
 
 

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.formats import pieces as piece
-from iris_rna.formats.pieces import Records
+from iris_rna.formats.pieces import Ligation, Records
 from iris_rna.model.duplexes import Extent
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.reference import Reference
@@ -25,7 +25,7 @@ from iris_rna.runtime.jit import inlined, jitted
 
 NOWHERE = -1
 # Columns of a duplex. SENSE is 1 along the RNA, -1 against it, and 0 if the file does not say.
-RECORD, ON_RNA, START_5, END_5, START_3, END_3, SENSE, TRIMMED, BACKWARD = range(9)
+RECORD, ON_RNA, START_5, END_5, START_3, END_3, SENSE, TRIMMED, LIGATION = range(9)
 # Further columns of a piece's span. An exon holds the piece if it is in the index at or before
 # LAST_EXON, and ends at or after LEAST_END.
 LAST_EXON, LEAST_END = 2, 3
@@ -103,7 +103,7 @@ def _judge(
     """Settle `fates` in place. A gap is tried on both strands: the library's is not yet known."""
     homes, spliced = _homes_and_introns(spans, first, extents, exons, introns, overhang)
     rnas = np.full(len(fates), NOWHERE, np.int32)
-    duplexes = np.empty((2 * len(spans), BACKWARD + 1), np.int32)
+    duplexes = np.empty((2 * len(spans), LIGATION + 1), np.int32)
     found = 0
     for record in range(len(fates)):
         begin, stop = first[record], first[record + 1]
@@ -137,7 +137,7 @@ def _judge(
                     row[START_5], row[END_5] = one[0], one[1]
                     row[START_3], row[END_3] = other[0], other[1]
                     row[TRIMMED] = one[2] or other[2]
-                    row[BACKWARD] = (spans[right, START] - spans[left, START]) * strand < 0
+                    row[LIGATION] = _ligation((spans[right, START] - spans[left, START]) * strand)
                     found += 1
         fates[record] = best
     return rnas, duplexes[:found].copy()
@@ -200,6 +200,14 @@ def _fate_of_arms(one: tuple, other: tuple, extent: int, min_arm: int, min_gap: 
     if extent == Extent.WHOLE_ARMS.value and min(one[1] - one[0], other[1] - other[0]) < min_arm:
         return Fate.SHORT_ARM.value
     return Fate.USED.value
+
+
+@inlined
+def _ligation(advance: int) -> int:
+    """By how far along its strand a read moves from one arm to the next."""
+    if advance == 0:
+        return Ligation.UNKNOWN.value
+    return Ligation.FORWARD.value if advance > 0 else Ligation.BACKWARD.value
 
 
 @inlined

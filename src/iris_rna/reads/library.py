@@ -15,6 +15,8 @@ from iris_rna.reads.reference import Reference
 from iris_rna.reads.shortlist import GROUPED, Shortlist, Tally
 from iris_rna.runtime.errors import IrisError
 
+UNNAMED = (".", "*")
+
 
 class Library:
     """`names` lists the RNAs in the reference's order, with or without reads.
@@ -35,7 +37,7 @@ class Library:
     ) -> None:
         self._reference, self._piles, self._files = reference, piles or {}, files
         self._tally = tally.by_rna
-        self._arms = shortlist.arms
+        self._arms, self._ligations = shortlist.arms, shortlist.ligations
         self._first = np.searchsorted(shortlist.rnas, np.arange(len(self._tally)))
         records, owners = shortlist.records, shortlist.owners
         # Contiguous copies are small enough for the processor's cache, and quick to pick from.
@@ -43,6 +45,7 @@ class Library:
             records[column].copy().take(owners) for column in ("count", "file", "kind")
         )
         self._extents = kinds % GROUPED
+        self._labels = None if shortlist.labels is None else shortlist.labels.gather(owners)
 
         dropped = records[records["fate"] != Fate.USED]
         tally.add(dropped["rna"], dropped["file"], dropped["fate"], dropped["count"])
@@ -84,10 +87,9 @@ class Library:
         return self._reference.rna(self._number(name))
 
     def duplexes(self, name: str) -> Duplexes:
-        number = self._number(name)
+        rows = self._rows(name)
         if not self._files:
             return Duplexes()
-        rows = slice(*self._first[number : number + 2])
         return Duplexes(
             self._arms[rows],
             self._counts[rows],
@@ -97,6 +99,18 @@ class Library:
             self.samples,
         )
 
+    def read_names(self, name: str) -> list[str]:
+        """The read of each row of `duplexes(name)`, or "" where its file names none."""
+        if self._labels is None:
+            raise IrisError("Read names were not kept. Give read_duplexes keep_names=True.")
+        return [
+            "" if read in UNNAMED else read for read in self._labels[self._rows(name)].to_list()
+        ]
+
+    def ligations(self, name: str) -> NDArray[np.int8]:
+        """The `Ligation` of each row of `duplexes(name)`: 0 unknown, 1 forward, 2 backward."""
+        return self._ligations[self._rows(name)]
+
     def used(self, name: str) -> int:
         """The RNA's usable reads."""
         return int(self._tally[self._number(name), Fate.USED])
@@ -104,6 +118,10 @@ class Library:
     def fates_of(self, name: str) -> ReadFates:
         number = self._number(name)
         return fates_from_counts(self._tally[number], self._piles.get(number, ()))
+
+    def _rows(self, name: str) -> slice:
+        number = self._number(name)
+        return slice(*self._first[number : number + 2].tolist())
 
     def _number(self, name: str) -> int:
         if name not in self._reference.numbers:

@@ -34,6 +34,7 @@ def read_duplexes(
     rules: ReadRules = DEFAULT_RULES,
     rnas: Sequence[str] = (),
     rename: Mapping[str, str] | None = None,
+    keep_names: bool = False,
     progress: Progress = silent,
 ) -> Library:
     """Pool files of reads, in any supported format, into each RNA's duplexes.
@@ -41,21 +42,26 @@ def read_duplexes(
     Each file is a sample, unless it is given in a `Sample` or has the same reads as another.
     With an `annotation` (GTF or BED) the RNAs are its genes, and `rnas` may hold gene names,
     gene ids or transcript ids. `rename` maps sequence names in the files to the reference's.
+    `keep_names` takes more memory, and allows `Library.read_names`.
     """
     given = GivenFiles.of(reads)
     if not given.paths:
         raise IrisError("Give at least one file of reads.")
     given.check()
     known = Reference(reference, annotation, rnas, rename, progress)
-    return read_library(given, known, rules, progress)
+    return read_library(given, known, rules, progress, keep_names)
 
 
 def read_library(
-    given: GivenFiles, reference: Reference, rules: ReadRules, progress: Progress
+    given: GivenFiles,
+    reference: Reference,
+    rules: ReadRules,
+    progress: Progress,
+    keep_names: bool = False,
 ) -> Library:
     """The reads of any number of checked files. One reference can serve several libraries."""
     steps = _SharedProgress(given.paths, progress)
-    files = [open_reads(path, rules.splitting, steps.of(path)) for path in given.paths]
+    files = [open_reads(path, rules.splitting, steps.of(path), keep_names) for path in given.paths]
     reference.take_contigs_from([file.contigs for file in files])
     tally = Tally(len(reference.transcripts.names), len(files))
     if not files:

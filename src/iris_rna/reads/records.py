@@ -1,6 +1,7 @@
 """Any file of reads as records: chimeras joined, and mates in their fragment's sense."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 
 import numpy as np
 
@@ -24,20 +25,25 @@ from iris_rna.runtime.progress import Progress
 ALIGNMENTS = "alignments"
 
 
-def open_reads(path: FilePath, splitting: Splitting, progress: Progress) -> ReadFile:
-    opened = open_read_file(path, splitting, progress)
+def open_reads(
+    path: FilePath, splitting: Splitting, progress: Progress, keep_names: bool = False
+) -> ReadFile:
+    opened = open_read_file(path, splitting, progress, keep_names)
     if isinstance(opened, ReadFile):
         return opened
     file = ReadFile(path, ALIGNMENTS, opened.contigs, ())
     file.batches = (
         (_in_fragment_sense(records), share)
-        for records, share in _batches(file, opened.blocks, splitting)
+        for records, share in _batches(file, opened.blocks, splitting, keep_names)
     )
     return file
 
 
 def _batches(
-    file: ReadFile, blocks: Iterable[tuple[bam.Block, float]], splitting: Splitting
+    file: ReadFile,
+    blocks: Iterable[tuple[bam.Block, float]],
+    splitting: Splitting,
+    keep_names: bool,
 ) -> Iterator[tuple[Records, float]]:
     contig_numbers = {name.encode(): number for number, name in enumerate(file.contigs)}
     halves, halves_in_read = [], []
@@ -47,6 +53,8 @@ def _batches(
         )
         contigs, starts, flags = block.fields[:, [bam.CONTIG, bam.START, bam.FLAG]].T
         records, in_read = cut_at_gaps(block.cigars, contigs, starts, block.names, flags, splitting)
+        if keep_names:
+            records = replace(records, labels=block.labels())
         if splitting.join_chimeras:
             waiting = may_be_halves(block, in_read)
             if block.other_parts:

@@ -2,11 +2,16 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
+from iris_rna.formats.pieces import join_labels
 from iris_rna.reads.fates import Fate
+
+if TYPE_CHECKING:
+    import polars as pl
 
 RECORD = np.dtype(
     [
@@ -28,8 +33,8 @@ GROUPED = 4
 class Shortlist:
     """Records with usable duplexes, and chimeric records, which may repeat a read.
 
-    Duplex `i` has `arms[i]` on `rnas[i]`, and comes from `records[owners[i]]`. A read that was
-    ligated backward is `no_deletion`: its inner ends are the read's own ends, not a breakpoint.
+    Duplex `i` has `arms[i]` on `rnas[i]`, and comes from `records[owners[i]]`. It is `screened`
+    if piles were sought before its file was written. `labels` has the records' read names.
     """
 
     records: NDArray[np.void]
@@ -37,29 +42,32 @@ class Shortlist:
     rnas: NDArray[np.int32]
     arms: NDArray[np.int32]
     senses: NDArray[np.int8]
+    ligations: NDArray[np.int8]
     trimmed: NDArray[np.bool_]
-    no_deletion: NDArray[np.bool_]
+    screened: NDArray[np.bool_]
+    labels: "pl.Series | None" = None
 
     @staticmethod
     def empty() -> "Shortlist":
         numbers, flags = np.zeros(0, np.int32), np.zeros(0, bool)
-        arms, senses = np.zeros((0, 4), np.int32), np.zeros(0, np.int8)
-        return Shortlist(np.zeros(0, RECORD), numbers, numbers, arms, senses, flags, flags)
+        arms, codes = np.zeros((0, 4), np.int32), np.zeros(0, np.int8)
+        return Shortlist(np.zeros(0, RECORD), numbers, numbers, arms, codes, codes, flags, flags)
 
     @staticmethod
     def concatenate(parts: Iterable["Shortlist"]) -> "Shortlist":
         """Join at least one part. Buffers grow in place, so the parts are never held twice."""
-        buffers = {column.name: bytearray() for column in fields(Shortlist)}
+        buffers = {name: bytearray() for name in ("records", *DUPLEX_COLUMNS)}
+        labels = []
         for part in parts:
             part.owners += len(buffers["records"]) // RECORD.itemsize
+            labels.append(part.labels)
             for name, buffer in buffers.items():
                 buffer += getattr(part, name).tobytes()
-        return Shortlist(
-            *(
-                np.frombuffer(buffers[name], column.dtype).reshape(-1, *column.shape[1:])
-                for name, column in vars(part).items()
-            )
-        )
+        columns = {}
+        for name, buffer in buffers.items():
+            last = getattr(part, name)
+            columns[name] = np.frombuffer(buffer, last.dtype).reshape(-1, *last.shape[1:])
+        return Shortlist(**columns, labels=join_labels(labels))
 
     def drop(self, duplexes: NDArray[np.bool_], fate: Fate) -> None:
         """Remove duplexes. Records that are left with none take `fate`."""
@@ -69,8 +77,11 @@ class Shortlist:
             self.records["fate"][self.owners] = Fate.USED
 
     def keep(self, duplexes: NDArray[np.intp]) -> None:
-        for column in fields(self)[1:]:
-            setattr(self, column.name, getattr(self, column.name).take(duplexes, axis=0))
+        for name in DUPLEX_COLUMNS:
+            setattr(self, name, getattr(self, name).take(duplexes, axis=0))
+
+
+DUPLEX_COLUMNS = tuple(column.name for column in fields(Shortlist)[1:-1])
 
 
 class Tally:

@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.formats.names import listing
+from iris_rna.formats.pieces import Ligation
 from iris_rna.model.duplexes import Extent, Pile
 from iris_rna.model.rna import Span
 from iris_rna.reads.fates import Fate
@@ -77,10 +78,12 @@ def _fates(
     # A run is the copies of one variant in one sample.
     first = _run_starts(rnas, *arms.T, samples) if samples.any() else distinct
     counts = np.diff(first, append=len(rnas)).astype(np.int32)
+    # The inner ends of a backward ligation are its read's own ends, not a breakpoint.
+    no_deletion = (shortlist.ligations[rows] == Ligation.BACKWARD) | shortlist.screened[rows]
     kept, piled = thin(
         variants,
         Copies(np.isin(first, distinct, kind="table").cumsum() - 1, samples[first], counts),
-        np.logical_or.reduceat(shortlist.no_deletion[rows], distinct),
+        np.logical_or.reduceat(no_deletion, distinct),
         extent,
     )
     fates = np.full(len(rnas), Fate.USED, np.uint8)
