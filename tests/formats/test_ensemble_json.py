@@ -64,6 +64,33 @@ def test_damaged_or_newer_results(tmp_path, change, message):
         iris.Ensemble.load(tmp_path / "ensemble.json")
 
 
+@pytest.mark.parametrize(
+    ("place", "value", "message"),
+    [
+        (["reactivity"], [0.5, None], "2 reactivities for"),
+        (["domains", 0, "structures"], [], "domain 1's structures do not span"),
+        (["domains", 0, "candidates"], ["..."], "domain 1's structures do not span"),
+        (["domains", 0, "span"], [1], "not a whole"),
+        (["helices", 0, "left"], [1, 1], "do not match"),
+        (["helices", 0, "right"], [9000, 9003], "helix outside"),
+        (["structures", 0, "proportion"], -1, "not between 0 and 1"),
+        (["pair_probabilities"], [[1, 9], [2, 8], [3, 7]], "not a whole"),
+        (["duplexes", "rows"], [[1, 20, 41, 60, 10**30, 0, 0]], "not a whole"),
+        (["duplexes", "rows"], [[1, 20, 41, 60, 1, 5, 0]], "not listed"),
+        (["duplexes", "rows"], [[1, 20, 41, 9000, 1, 0, 0]], "duplex outside"),
+        (["locus"], {"contig": "1", "strand": "+", "exons": [[1, 5]]}, "exons do not add up"),
+    ],
+)
+def test_parts_that_do_not_fit_each_other(tmp_path, place, value, message):
+    stored = part = json.loads(FORMAT_1.read_text())
+    for key in place[:-1]:
+        part = part[key]
+    part[place[-1]] = value
+    (tmp_path / "ensemble.json").write_text(json.dumps(stored))
+    with pytest.raises(iris.IrisError, match=rf"ensemble\.json: .*{message}"):
+        iris.Ensemble.load(tmp_path / "ensemble.json")
+
+
 def test_saving_keeps_a_file_that_is_not_ours(tmp_path):
     (tmp_path / "notes.json").write_text("{}")
     with pytest.raises(iris.IrisError, match="not an IRIS result"):

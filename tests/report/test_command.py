@@ -1,10 +1,13 @@
+import shutil
+
 import pytest
 
 from iris_rna.cli.main import main
 from iris_rna.formats.summary_table import summary_text
-from iris_rna.model.summary import SKIPPED, SummaryRow
+from iris_rna.model.summary import OK, SKIPPED, SummaryRow
 from iris_rna.report import result_files, write_reports
 from iris_rna.store.output_folder import is_our_page
+from iris_rna.store.result_folder import ResultFolder
 
 SIGNATURES = {"svg": b"<?xml", "pdf": b"%PDF", "png": b"\x89PNG"}
 
@@ -59,6 +62,24 @@ def test_a_run_gets_an_index_with_its_skipped_rnas(run):
     assert report(run) == 0
     index = (run / "index.html").read_text()
     assert all(words in index for words in ("a/report.html", "b/report.html", "too few reads"))
+
+
+def test_edits_and_copies_outlast_a_new_report(bare, run, capsys):
+    assert report(run) == 0
+    for name in ("a/helices.tsv", "b/helices.tsv", "index.html"):
+        (run / name).write_text("mine")
+    (run / "b" / "ensemble.json").unlink()
+    bare(".........", name="b").save(run / "b" / "ensemble.json")
+    ResultFolder(run / "copy").write({"report.html": b"old"}, [], "any", SummaryRow("a", 9, 0, OK))
+    shutil.copy(run / "a" / "ensemble.json", run / "copy")
+    assert report(run) == 0
+    out = capsys.readouterr().out
+    for name in ("a/helices.tsv", "b/helices.kept-1.tsv", "index.html"):
+        assert (run / name).read_text() == "mine"
+        assert name.split("/")[-1] in out
+    assert (run / "b" / "helices.tsv").read_text() != "mine"
+    assert (run / "copy" / "report.html").read_text() == "old"
+    assert not list((run / "b").glob("*.bp")), "IGV cannot open a track with no arcs"
 
 
 def test_a_broken_result_does_not_cost_the_others_their_pages(run, capsys):

@@ -49,13 +49,14 @@ def test_a_failure_costs_one_rna_and_a_rerun_does_only_that(experiment, results_
     with Recording() as executor:
         iris.predict_all(*experiment.files, tmp_path, report=False, executor=executor)
     assert executor.names == ["last", "plain"]
-    assert results_in(tmp_path) == experiment.results
+    assert results_in(tmp_path) == experiment.results | {"plain/ensemble.kept-1.json": b"damaged"}
 
 
 def test_results_of_another_run_are_not_left_mixed_in(experiment, tmp_path):
-    for name in ("plain", "last"):
-        iris.predict_all(*experiment.files, tmp_path, rnas=[name], report=False)
+    for seed, name in enumerate(("plain", "last")):
+        iris.predict_all(*experiment.files, tmp_path, rnas=[name], seed=seed, report=False)
     assert sorted(path.name for path in tmp_path.iterdir()) == [
+        ".iris-run.json",
         "earlier-1.zip",
         "last",
         "summary.tsv",

@@ -26,12 +26,13 @@ def run(args: argparse.Namespace) -> int:
     import shlex
 
     from iris_rna.run.batch import predict_all
-    from iris_rna.run.example import PROPORTIONS, write_example_inputs
-    from iris_rna.store.output_folder import OutputFolder
+    from iris_rna.run.example import PROPORTIONS, place_example_inputs
 
-    OutputFolder(args.output).refuse_foreign()
+    notes: list[str] = []
     with progress_display() as progress:
-        reference, reads = write_example_inputs(args.output / "inputs")
+        reference, reads = place_example_inputs(args.output, notes)
+        for note in notes:
+            print(f"Note: {note}")
         shares = " and ".join(f"{share:.0%}" for share in PROPORTIONS)
         command = shlex.join(map(str, ("-i", reference, "-r", reads, "-o", args.output)))
         print(f"Human U2 snRNA, with reads simulated from two conformations at {shares}.")

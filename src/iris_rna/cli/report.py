@@ -44,6 +44,7 @@ def run(args: argparse.Namespace) -> int:
             domain=args.domain,
             alignment=args.alignment,
             progress=progress,
+            notify=lambda note: print(f"Note: {note}"),
         )
     if len({path.parent for path in written}) == 1:
         for figure in (path for path in written if path.suffix[1:] in FIGURE_FORMATS):

@@ -2,21 +2,31 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 import numpy as np
 
-from iris_rna.model.duplexes import Duplexes
+from iris_rna.formats.ensemble_checks import faults
+from iris_rna.model.duplexes import Duplexes, Extent
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.rna import Span
 from iris_rna.model.sample import Sample, one_sample_each
-from iris_rna.model.structure import PairProbabilities, pairs_from_dot_bracket
+from iris_rna.model.structure import PairProbabilities
 from iris_rna.runtime.atomic import write_atomically
 from iris_rna.runtime.errors import FormatError, IrisError
 
 FORMAT = 1
 ARM_STARTS = np.array([1, 0, 1, 0])
+Whole = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
+Position = Annotated[int, msgspec.Meta(ge=1, lt=2**31)]
+Probability = Annotated[float, msgspec.Meta(ge=0)]
+
+
+class _StoredDuplexes(msgspec.Struct):
+    files: tuple[str, ...]
+    rows: list[tuple[Position, Position, Position, Position, Whole, Whole, Extent]]
+    samples: tuple[Sample, ...] = ()
 
 
 class _Stamp(msgspec.Struct):
@@ -42,15 +52,20 @@ def encode_value(value: Any) -> Any:
 
 def _decode(kind: type, stored: Any) -> Any:
     if kind is Span:
-        start, end = stored
+        start, end = msgspec.convert(stored, tuple[Position, Whole])
         return Span(start - 1, end)
     if kind is PairProbabilities:
-        table = np.array(stored, float).reshape(-1, 3)
+        table = np.array(
+            msgspec.convert(stored, list[tuple[Position, Position, Probability]]), float
+        )
+        table = table.reshape(-1, 3)
         return PairProbabilities(table[:, :2] - 1, table[:, 2])
-    rows = np.array(stored["rows"], int).reshape(-1, 7)
-    samples = [Sample(each["name"], each["files"]) for each in stored.get("samples", ())]
+    found = msgspec.convert(stored, _StoredDuplexes)
+    rows = np.array(found.rows, int).reshape(-1, 7)
     counts, source, extent = rows[:, 4:].T
-    return Duplexes(rows[:, :4] - ARM_STARTS, counts, source, extent, stored["files"], samples)
+    if (source >= len(found.files)).any():
+        raise ValueError("a duplex comes from a file that is not listed")
+    return Duplexes(rows[:, :4] - ARM_STARTS, counts, source, extent, found.files, found.samples)
 
 
 def is_ensemble_file(path: Path) -> bool:
@@ -85,13 +100,8 @@ def read_ensemble(path: str | PathLike[str]) -> Ensemble:
         ensemble = msgspec.json.decode(content, type=Ensemble, dec_hook=_decode)
     except FormatError:
         raise
-    except (msgspec.DecodeError, KeyError, IrisError) as error:
+    except (msgspec.DecodeError, ValueError, LookupError, OverflowError, IrisError) as error:
         raise FormatError(path, f"not a whole IRIS result ({error}).") from error
-    length = len(ensemble.sequence)
-    if not ensemble.structures or any(len(s.dot_bracket) != length for s in ensemble.structures):
-        raise FormatError(path, "its structures do not span its sequence.")
-    for state in ensemble.structures:
-        pairs_from_dot_bracket(state.dot_bracket)
-    if ((pairs := ensemble.pair_probabilities.pairs) < 0).any() or (pairs >= length).any():
-        raise FormatError(path, "it lists a pair outside its sequence.")
+    if fault := next(faults(ensemble), None):
+        raise FormatError(path, f"{fault}. Run iris predict again to replace it.")
     return ensemble

@@ -16,7 +16,8 @@ class ArcClass(NamedTuple):
     pairs: Pairs
 
 
-def base_pair_track(name: str, classes: Sequence[ArcClass]) -> str:
+def base_pair_track(name: str, classes: Sequence[ArcClass]) -> str | None:
+    """None without an arc: IGV fails on a file that ends with its colours, or is empty."""
     header, arcs = [], []
     for index, (label, colour, pairs) in enumerate(classes):
         header.append("\t".join(["color:", *map(str, bytes.fromhex(colour[1:])), label]))
@@ -24,10 +25,10 @@ def base_pair_track(name: str, classes: Sequence[ArcClass]) -> str:
             (i, j), inward = (pairs[rows[0]] + 1).tolist(), len(rows) - 1
             arcs.append((i, i + inward, j - inward, j, index))
     lines = ("\t".join([one_word(name), *map(str, arc)]) for arc in sorted(arcs))
-    return "\n".join([*header, *lines]) + "\n"
+    return "\n".join([*header, *lines]) + "\n" if arcs else None
 
 
-def genome_track(locus: Locus, classes: Sequence[ArcClass]) -> str:
+def genome_track(locus: Locus, classes: Sequence[ArcClass]) -> str | None:
     """A helix with a strand across an intron becomes two arcs."""
     places = np.concatenate([np.arange(*exon) for exon in locus.exons])
     places = places[::-1] if locus.strand == "-" else places

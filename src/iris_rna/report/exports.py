@@ -44,7 +44,7 @@ def _by_state(ensemble: Ensemble) -> list[ArcClass]:
 
 def exports(ensemble: Ensemble) -> dict[str, str]:
     name, sequence, probabilities = ensemble.rna, ensemble.sequence, ensemble.pair_probabilities
-    files = {}
+    files: dict[str, str | None] = {}
     for letter, state in zip(ascii_uppercase, ensemble.structures, strict=False):
         files[f"state-{letter}.dbn"] = dot_bracket_text(name, sequence, letter, state)
         files[f"state-{letter}.ct"] = ct_text(name, sequence, letter, state)
@@ -57,4 +57,4 @@ def exports(ensemble: Ensemble) -> dict[str, str]:
     files["helices.tsv"] = helix_table(ensemble, list_helices(ensemble))
     if len(ensemble.domains) > 1:
         files["domains.tsv"] = domain_table(ensemble)
-    return files
+    return {name: text for name, text in files.items() if text is not None}

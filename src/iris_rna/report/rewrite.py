@@ -1,6 +1,7 @@
 """Pages, exports and figure files, made again from stored results."""
 
-from collections.abc import Iterator, Sequence
+import warnings
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
 from pathlib import Path
 from typing import Any
@@ -15,13 +16,13 @@ from iris_rna.report import FIGURE_FORMATS, REPORT, index_page, result_files
 from iris_rna.report.figures import KINDS
 from iris_rna.report.page import figure_name, kinds_for, report_page
 from iris_rna.report.view import View
-from iris_rna.runtime.atomic import write_atomically
+from iris_rna.runtime.disk import require_writable
 from iris_rna.runtime.errors import FormatError, IrisError
 from iris_rna.runtime.machine import usable_cores
 from iris_rna.runtime.progress import Progress, silent
 from iris_rna.runtime.schedule import as_they_finish
 from iris_rna.runtime.workers import SeparateProcesses, ThisProcess
-from iris_rna.store.output_folder import OutputFolder
+from iris_rna.store.output_folder import INDEX, OutputFolder
 from iris_rna.store.result_folder import ENSEMBLE, ResultFolder
 
 RNAS_PER_WORKER = 2  # with fewer, a process takes longer to start than it saves
@@ -41,7 +42,7 @@ def _figure_files(
 
 def _rewrite(
     folder: Path, formats: Sequence[str], domain: int | None, alignment: FilePath | None
-) -> tuple[SummaryRow, list[Path]]:
+) -> tuple[SummaryRow, list[Path], list[str]]:
     ensemble, covariation = Ensemble.load(folder / ENSEMBLE), None
     view = View(ensemble, domain)
     if alignment is not None:
@@ -51,26 +52,35 @@ def _rewrite(
     files = result_files(ensemble, page=False)
     files[REPORT] = report_page(ensemble, list(files), covariation).encode()
     files.update(_figure_files(view, formats, covariation))
-    ResultFolder(folder.resolve()).write(files)
-    return SummaryRow.of(ensemble, folder.name), [folder / name for name in files]
+    stored = ResultFolder(folder.resolve())
+    notes: list[str] = []
+    stored.write(files, notes)
+    for path in stored.untouched_files():
+        if path.suffix == ".bp" and path.name not in files:  # it has no arcs, which IGV cannot open
+            path.unlink()
+    return SummaryRow.of(ensemble, folder.name), [folder / name for name in files], notes
 
 
 def _result_folders(path: Path) -> list[Path]:
     if (path / ENSEMBLE).is_file():
         return [path]
     folders = [file.parent for file in sorted(path.glob(f"[!.]*/{ENSEMBLE}"))]
+    if OutputFolder(path).summary.exists():  # among a run's results, a copy is the user's own
+        folders = [folder for folder in folders if not ResultFolder(folder).is_copy()] or folders
     if not (folders := [folder for folder in folders if not folder.is_symlink()]):
         cause = f"holds no {ENSEMBLE}" if path.is_dir() else "is not a folder"
         raise IrisError(f"{path} {cause}. Give the folder that iris predict wrote, or one RNA's.")
     return folders
 
 
-def _with_the_others(rows: list[SummaryRow], summary: Path) -> list[SummaryRow]:
-    """Only summary.tsv knows the RNAs that were skipped or failed."""
+def _with_the_others(rows: list[SummaryRow], output: OutputFolder) -> list[SummaryRow]:
+    """Skipped and failed RNAs have no folder, and IRIS 0.1 lists them in summary.tsv only."""
     try:
-        return rows + [row for row in read_summary(summary) if row.status != OK]
+        listed = output.manifest().rows or read_summary(output.summary)
     except ValueError:
-        raise FormatError(summary, "it has been edited. Move it away, and try again.") from None
+        cause = "it has been edited. Move it away, and try again."
+        raise FormatError(output.summary, cause) from None
+    return rows + [row for row in listed if row.status != OK]
 
 
 def write_reports(
@@ -81,11 +91,13 @@ def write_reports(
     alignment: FilePath | None = None,
     threads: int | None = None,
     progress: Progress = silent,
+    notify: Callable[[str], None] = warnings.warn,
 ) -> list[Path]:
     """Write the pages and exports of a run's folder, or of one RNA's, and list the files.
 
     Figures are also written as files in each of `formats`: those of the whole RNA or, in SVG
     unless told otherwise, those of one `domain`. An `alignment` adds the conservation figure.
+    `notify` is told of each file that was kept because it has been edited.
     """
     path = Path(folder)
     path = path.parent if path.name == ENSEMBLE and path.is_file() else path
@@ -99,8 +111,9 @@ def write_reports(
             f"Give one's folder, such as {folders[0]}."
         )
     if is_run := folders != [path]:
-        output.refuse_foreign()
-    rows, written, failures = [], [], []
+        output.check()
+    require_writable(path)
+    rows, written, failures, notes = [], [], [], []
     workers = min(threads or usable_cores(), len(folders) // RNAS_PER_WORKER)
     with output.locked(), SeparateProcesses(workers) if workers > 1 else ThisProcess() as executor:
         progress("Drawing", 0)
@@ -110,7 +123,7 @@ def write_reports(
 
         for each, future in as_they_finish(folders, submit, max(workers, 1), lambda _: 0, 0):
             try:
-                row, files = future.result()
+                row, files, kept = future.result()
             except IrisError as error:  # one bad result must not cost the others their pages
                 failures.append(error)
             except BrokenExecutor:
@@ -118,13 +131,16 @@ def write_reports(
             else:
                 rows.append(row)
                 written += files
+                notes += kept
             progress("Drawing", (len(rows) + len(failures)) / len(folders))
         rows.sort(key=lambda row: row.folder)
         if is_run and output.summary.exists():
-            rows = _with_the_others(rows, output.summary)
+            rows = _with_the_others(rows, output)
         if is_run and len(rows) > 1:
-            write_atomically(output.index, index_page(rows))
+            output.write({INDEX: index_page(rows)}, notes)
             written.append(output.index)
+    for note in notes:
+        notify(note)
     if failures:
         more = f" {len(failures) - 1:,} more results failed." if len(failures) > 1 else ""
         raise IrisError(f"{failures[0]}{more}")

@@ -9,6 +9,7 @@ from typing import Any
 
 from iris_rna.formats.summary_table import summary_text
 from iris_rna.formats.text import FilePath
+from iris_rna.model.describe import counted
 from iris_rna.model.duplexes import ReadFates
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.settings import MIN_READS
@@ -16,18 +17,18 @@ from iris_rna.model.summary import FAILED, OK, SKIPPED, SummaryRow
 from iris_rna.reads import explain_no_reads
 from iris_rna.reads.reference import ReferenceSource
 from iris_rna.reads.samples import ReadFiles
+from iris_rna.run.fingerprints import job_fingerprint, run_fingerprint
 from iris_rna.run.inputs import Inputs, Selection
 from iris_rna.run.job import Job
 from iris_rna.run.request import Request, take_fields
-from iris_rna.run.task import Outcome, compute, fingerprint, memory_needed
-from iris_rna.runtime.atomic import write_atomically
+from iris_rna.run.task import Outcome, compute, memory_needed
 from iris_rna.runtime.caches import matplotlib_folder
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.machine import usable_cores, usable_memory
 from iris_rna.runtime.progress import Progress, silent
 from iris_rna.runtime.schedule import as_they_finish
 from iris_rna.runtime.workers import SeparateProcesses, ThisProcess
-from iris_rna.store.output_folder import OutputFolder
+from iris_rna.store.output_folder import INDEX, SUMMARY, OutputFolder
 from iris_rna.store.result_folder import ENSEMBLE, ResultFolder, folder_names
 
 SUBMITTED_AT_ONCE = 1_000  # to an executor whose size we do not know
@@ -76,15 +77,17 @@ def _reason(error: BaseException) -> str:
 
 
 class _Batch:
-    def __init__(self, inputs: Inputs, output: OutputFolder, options: BatchOptions) -> None:
+    def __init__(
+        self, inputs: Inputs, run: str, output: OutputFolder, options: BatchOptions
+    ) -> None:
         library, selection = inputs.library, inputs.deep_enough(options.min_reads)
-        self.output, self.options = output, options
+        self.run, self.output, self.options = run, output, options
         self.fates, self.sample_fates = library.fates, library.sample_fates
         self.rows = {
             name: SummaryRow(name, library.length(name), library.used(name), SKIPPED)
             for name in library.names
         }
-        self.folders = folder_names(library.names)
+        self.folders: dict[str, str] = {}
         self.jobs: dict[str, Job] = {}
         self.fingerprints: dict[str, str] = {}
         self.notes = list(library.notes)
@@ -107,7 +110,7 @@ class _Batch:
     def _plan(self, name: str, inputs: Inputs, selection: Selection) -> None:
         try:
             self.jobs[name] = inputs.job(name, selection)
-            self.fingerprints[name] = fingerprint(self.jobs[name], self.options.report)
+            self.fingerprints[name] = job_fingerprint(self.jobs[name], self.options.report)
         except IrisError as error:
             self._fail(name, error)
 
@@ -119,12 +122,15 @@ class _Batch:
 
     def unfinished(self) -> list[str]:
         """Takes up the finished results of an earlier run, and lists the rest, longest first."""
+        settled = {rna: row.folder for rna, row in self.output.finished_rows(self.run).items()}
+        self.folders = folder_names(self.rows, settled)
         waiting = []
         for name, expected in self.fingerprints.items():
             if (row := self._folder(name).finished_row(expected)) is None:
                 waiting.append(name)
             else:
                 self.rows[name] = row
+                self._folder(name).take_up(self.run, self.notes)
         if resumed := len(self.fingerprints) - len(waiting):
             self.notes.append(f"Kept {resumed:,} finished results of the same inputs and settings.")
         return sorted(waiting, key=lambda name: -self.rows[name].length)
@@ -134,10 +140,7 @@ class _Batch:
         if not self.retired:
             self.retired = True
             current = {self.folders[name]: value for name, value in self.fingerprints.items()}
-            if archive := self.output.retire_all_but(current):
-                self.notes.append(
-                    f"Moved an earlier run's results into {archive}. Another -o keeps runs apart."
-                )
+            self.output.retire_all_but(self.run, current, self.notes)
 
     def store(self, name: str, future: Future) -> None:
         try:
@@ -147,8 +150,21 @@ class _Batch:
             self._fail(name, error)
             return
         self._retire_earlier_results()
-        self._folder(name).write(outcome.files, self.fingerprints[name], outcome.row)
+        self._folder(name).write(
+            outcome.files, self.notes, self.fingerprints[name], outcome.row, self.run
+        )
         self.rows[name] = outcome.row
+
+    def _rows_of_folder(self) -> list[SummaryRow]:
+        """Ours, among those of earlier runs that only chose other RNAs."""
+        manifest, finished = self.output.manifest(), self.output.finished_rows(self.run)
+        listed = {row.rna: row for row in manifest.rows} if manifest.run == self.run else {}
+        rows = listed | self.rows | finished
+        if others := len(finished.keys() - self.fingerprints.keys()):
+            self.notes.append(
+                f"Left {counted(others, 'other result')} of the same inputs and settings in place."
+            )
+        return [row for row in rows.values() if row.status != OK or row.rna in finished]
 
     def finish(self) -> Run:
         from iris_rna.report import index_page
@@ -156,9 +172,11 @@ class _Batch:
         rows = tuple(self.rows.values())
         if any(row.status == OK for row in rows) or not self.output.results():
             self._retire_earlier_results()
-            if self.options.report and len(rows) > 1:
-                write_atomically(self.output.index, index_page(rows))
-            write_atomically(self.output.summary, summary_text(rows))
+            listed = self._rows_of_folder()
+            files = {INDEX: index_page(listed)} if self.options.report and len(listed) > 1 else {}
+            self.output.write(
+                {**files, SUMMARY: summary_text(listed)}, self.notes, self.run, listed
+            )
         return Run(self.output.path, rows, self.fates, tuple(self.notes), self.sample_fates)
 
     def results(
@@ -198,8 +216,9 @@ def run_batch(request: Request, output: Path, options: BatchOptions, progress: P
     if request.holds_arrays:
         raise IrisError("predict_all takes files. For reads or values in memory, use predict.")
     folder = OutputFolder(output)
-    folder.refuse_foreign()
-    batch = _Batch(Inputs(request, progress), folder, options)
+    folder.check()
+    inputs = Inputs(request, progress)
+    batch = _Batch(inputs, run_fingerprint(request, options.report), folder, options)
     with (
         folder.locked(),
         matplotlib_folder(last_resort=output) if options.report else nullcontext(),

@@ -1,10 +1,14 @@
 """The embedded sample: human U2 snRNA, with reads simulated from two conformations."""
 
 from pathlib import Path
+from tempfile import TemporaryDirectory
 
 from iris_rna.analysis.simulation import Experiment, simulate
 from iris_rna.formats.simulated import write_simulation
 from iris_rna.model.rna import Rna
+from iris_rna.runtime.atomic import PARTIAL_PREFIX, write_atomically
+from iris_rna.store.ledger import Ledger
+from iris_rna.store.output_folder import OutputFolder
 
 U2 = Rna(
     "U2_simulated",
@@ -30,3 +34,15 @@ def write_example_inputs(folder: Path) -> tuple[Path, Path]:
         reads, U2, duplexes, CONFORMATIONS, PROPORTIONS, with_reference=True
     )
     return reference, reads
+
+
+def place_example_inputs(output: Path, notes: list[str]) -> tuple[Path, Path]:
+    """The FASTA and the BAM, in a run's folder. They never change, so any others there are kept."""
+    folder, inputs = OutputFolder(output), output / "inputs"
+    folder.check()
+    with folder.locked(), TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=output) as scratch:
+        reference, reads = write_example_inputs(Path(scratch))
+        files = {path.name: path.read_bytes() for path in sorted(Path(scratch).iterdir())}
+        for name, content in Ledger().make_way(inputs, files, notes).items():
+            write_atomically(inputs / name, content)
+    return inputs / reference.name, inputs / reads.name

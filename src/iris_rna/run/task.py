@@ -1,19 +1,12 @@
 """What a worker does for one RNA. It touches no file, so it needs no shared disk."""
 
 from dataclasses import dataclass
-from typing import Any
 
-import msgspec
-import numpy as np
-import RNA
-
-from iris_rna.formats.ensemble_json import encode_value, ensemble_bytes
-from iris_rna.model.duplexes import COLUMNS, Duplexes
+from iris_rna.formats.ensemble_json import ensemble_bytes
 from iris_rna.model.summary import SummaryRow
 from iris_rna.run.job import Job
-from iris_rna.runtime.code_digest import code_digest
 from iris_rna.runtime.progress import Progress, silent
-from iris_rna.store.result_folder import ENSEMBLE, digest
+from iris_rna.store.result_folder import ENSEMBLE
 
 # Measured peaks, rounded up.
 BYTES_PER_WORKER, BYTES_PER_BASE, BYTES_PER_READ = 450 << 20, 45 << 10, 1 << 10
@@ -24,21 +17,6 @@ BYTES_FOR_CLUSTERING = 1 << 30
 class Outcome:
     row: SummaryRow
     files: dict[str, bytes]
-
-
-def _digested(value: Any) -> Any:
-    """Arrays stand in a fingerprint by their digests, which is far quicker than as text."""
-    if isinstance(value, np.ndarray):
-        return digest(value.tobytes())
-    if isinstance(value, Duplexes):
-        return [value.files, value.samples, *(getattr(value, name) for name in COLUMNS)]
-    return encode_value(value)
-
-
-def fingerprint(job: Job, report: bool) -> str:
-    """Changes with every field of the job, with our code, and with ViennaRNA's energies."""
-    described = (code_digest(), RNA.__version__, report, job)
-    return digest(msgspec.json.encode(described, enc_hook=_digested))
 
 
 def memory_needed(length: int, reads: int, method: str) -> int:

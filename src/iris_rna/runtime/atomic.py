@@ -7,6 +7,8 @@ from contextlib import contextmanager
 from os import PathLike
 from pathlib import Path
 
+from iris_rna.runtime.disk import writing_to
+
 PARTIAL_PREFIX = ".iris-partial-"
 
 
@@ -14,15 +16,16 @@ PARTIAL_PREFIX = ".iris-partial-"
 def replacing(path: str | PathLike[str]) -> Iterator[Path]:
     """Yield a scratch path with the same suffix; it becomes `path` if the block succeeds."""
     target = Path(path)
-    target.parent.mkdir(parents=True, exist_ok=True)
     partial = target.with_name(f"{PARTIAL_PREFIX}{secrets.token_hex(4)}{target.suffix}")
-    try:
-        yield partial
-        with partial.open("rb") as written:
-            os.fsync(written.fileno())
-        partial.replace(target)
-    finally:
-        partial.unlink(missing_ok=True)
+    with writing_to(target, scratch=partial):
+        target.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            yield partial
+            with partial.open("rb") as written:
+                os.fsync(written.fileno())
+            partial.replace(target)
+        finally:
+            partial.unlink(missing_ok=True)
 
 
 def write_atomically(path: str | PathLike[str], content: str | bytes) -> None:

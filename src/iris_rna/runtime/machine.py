@@ -8,10 +8,21 @@ import psutil
 CGROUPS = Path("/sys/fs/cgroup")
 
 
+def _slurm(name: str) -> int:
+    """A number that SLURM has set for this job, or 0."""
+    value = os.environ.get(f"SLURM_{name}", "")
+    return int(value) if value.isdecimal() else 0
+
+
+def _slurm_cores() -> int:
+    return _slurm("CPUS_PER_TASK") or _slurm("CPUS_ON_NODE")
+
+
 def usable_cores() -> int:
     from loky import cpu_count
 
-    return int(cpu_count())
+    cores = int(cpu_count())
+    return min(cores, _slurm_cores() or cores)
 
 
 def _cgroup_limits() -> list[int]:
@@ -32,6 +43,5 @@ def _cgroup_limits() -> list[int]:
 def usable_memory() -> int:
     """Bytes."""
     limits = [psutil.virtual_memory().available, *_cgroup_limits()]
-    if (megabytes := os.environ.get("SLURM_MEM_PER_NODE", "")).isdigit() and int(megabytes):
-        limits.append(int(megabytes) << 20)
-    return min(limits)
+    megabytes = (_slurm("MEM_PER_NODE"), _slurm("MEM_PER_CPU") * (_slurm_cores() or 1))
+    return min(limits + [each << 20 for each in megabytes if each])

@@ -3,18 +3,22 @@
 import fcntl
 import os
 import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
 from iris_rna.formats.summary_table import is_summary
+from iris_rna.model.summary import SummaryRow
 from iris_rna.runtime.atomic import PARTIAL_PREFIX, replacing
+from iris_rna.runtime.disk import require_writable, writing_to
 from iris_rna.runtime.errors import IrisError
+from iris_rna.store.ledger import Ledger
 from iris_rna.store.result_folder import MANIFEST, ResultFolder
 
 SUMMARY, INDEX = "summary.tsv", "index.html"
+RUN_MANIFEST = ".iris-run.json"
 PAGE_MARK = b'<meta name="generator" content="IRIS'
 
 
@@ -23,15 +27,26 @@ def is_our_page(path: Path) -> bool:
         return PAGE_MARK in page.read(1024)
 
 
+class RunManifest(Ledger):
+    run: str = ""  # the fingerprint of the inputs, the settings and the code
+    rows: tuple[SummaryRow, ...] = ()  # as written to summary.tsv, which the user may edit
+
+
 class OutputFolder:
     def __init__(self, path: Path) -> None:
         self.path, self.summary, self.index = path, path / SUMMARY, path / INDEX
 
-    def refuse_foreign(self) -> None:
+    def manifest(self) -> RunManifest:
+        return RunManifest.read(self.path / RUN_MANIFEST)
+
+    def check(self) -> None:
+        """Refuse, before any work is done, a folder that the results could not go to."""
         if self.path.exists() and not self.path.is_dir():
             raise IrisError(f"{self.path} is a file. Give a folder to -o.")
+        require_writable(self.path)
+        listed = self.manifest().files
         for path, is_ours in ((self.summary, is_summary), (self.index, is_our_page)):
-            if path.exists() and not is_ours(path):
+            if path.exists() and path.name not in listed and not is_ours(path):
                 raise IrisError(
                     f"{path} exists, and IRIS did not write it. Move it, or choose another -o."
                 )
@@ -39,6 +54,14 @@ class OutputFolder:
     @contextmanager
     def locked(self) -> Iterator[None]:
         """Keep other runs out, and clear away what a killed one left."""
+        with writing_to(self.path), self._lock():
+            for pattern in (f"{PARTIAL_PREFIX}*", f"*/{PARTIAL_PREFIX}*"):
+                for partial in list(self.path.glob(pattern)):
+                    shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
+            yield
+
+    @contextmanager
+    def _lock(self) -> Iterator[None]:
         self.path.mkdir(parents=True, exist_ok=True)
         handle = os.open(self.path, os.O_RDONLY)
         try:
@@ -50,32 +73,63 @@ class OutputFolder:
                 ) from None
             except OSError:
                 pass  # Some cluster file systems have no locks.
-            for pattern in (f"{PARTIAL_PREFIX}*", f"*/{PARTIAL_PREFIX}*"):
-                for partial in list(self.path.glob(pattern)):
-                    shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
             yield
         finally:
             os.close(handle)
 
     def results(self) -> list[ResultFolder]:
-        folders = (manifest.parent for manifest in sorted(self.path.glob(f"*/{MANIFEST}")))
-        return [ResultFolder(path) for path in folders if not path.is_symlink()]
+        """Those that a run wrote here, and not the user's copies or saved ensembles."""
+        folders = (ResultFolder(file.parent) for file in sorted(self.path.glob(f"*/{MANIFEST}")))
+        return [
+            folder
+            for folder in folders
+            if not folder.path.is_symlink() and folder.manifest().row and not folder.is_copy()
+        ]
 
-    def retire_all_but(self, current: Mapping[str, str]) -> Path | None:
-        """Move results into a new archive unless `current` has their folder and fingerprint."""
-        stale = [f for f in self.results() if f.manifest().fingerprint != current.get(f.path.name)]
-        if not stale:
-            return None
-        overviews = [path for path in (self.summary, self.index) if path.exists()]
+    def finished_rows(self, run: str) -> dict[str, SummaryRow]:
+        """By RNA, the results that are here of the same inputs and settings."""
+        manifests = ((folder, folder.manifest()) for folder in self.results())
+        rows = (folder.finished_row(m.fingerprint) for folder, m in manifests if m.run == run)
+        return {row.rna: row for row in rows if row}
+
+    def write(
+        self,
+        files: Mapping[str, str],
+        notes: list[str],
+        run: str = "",
+        rows: Sequence[SummaryRow] = (),
+    ) -> None:
+        """Write the overviews, which list `rows` of `run` if that is given."""
+        manifest = self.manifest()
+        if run:
+            manifest.run, manifest.rows = run, tuple(rows)
+        contents = {name: text.encode() for name, text in files.items()}
+        manifest.save(self.path / RUN_MANIFEST, manifest.make_way(self.path, contents, notes))
+
+    def retire_all_but(self, run: str, current: Mapping[str, str], notes: list[str]) -> None:
+        """Move results of other inputs or settings into a new archive.
+
+        `current` has the fingerprint for each folder that `run` writes itself.
+        """
+
+        def is_stale(folder: ResultFolder) -> bool:
+            manifest, expected = folder.manifest(), current.get(folder.path.name)
+            return manifest.fingerprint != expected if expected else manifest.run != run
+
+        if not (stale := list(filter(is_stale, self.results()))):
+            return
+        overviews = [path for path in (self.summary, self.index) if path.is_file()]
         archive = next(p for n in count(1) if not (p := self.path / f"earlier-{n}.zip").exists())
         with (
             replacing(archive) as partial,
             ZipFile(partial, "w", ZIP_DEFLATED, strict_timestamps=False) as zipped,
         ):
-            for path in (*overviews, *(file for folder in stale for file in folder.own_files())):
+            results = (path for f in stale for path in (f.path / MANIFEST, *f.untouched_files()))
+            for path in (*overviews, *results):
                 zipped.write(path, path.relative_to(self.path))
+        notes.append(f"Moved an earlier run's results into {archive}. Another -o keeps runs apart.")
+        manifest = self.manifest()
         for path in overviews:
-            path.unlink()
+            manifest.withdraw(path, notes)
         for folder in stale:
-            folder.remove()
-        return archive
+            folder.remove(notes)

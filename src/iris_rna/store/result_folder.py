@@ -1,32 +1,32 @@
 """One RNA's folder of results. A manifest tells our files from any that the user keeps there."""
 
-import hashlib
 import re
 import shutil
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-
-import msgspec
+from types import MappingProxyType
 
 from iris_rna.model.summary import SummaryRow
-from iris_rna.runtime.atomic import PARTIAL_PREFIX, write_atomically
+from iris_rna.runtime.atomic import PARTIAL_PREFIX
 from iris_rna.runtime.errors import IrisError
+from iris_rna.store.ledger import Ledger, digest, digest_of, left_as_edited
 
 MANIFEST = ".iris.json"
 ENSEMBLE = "ensemble.json"
 LONGEST_NAME = 80
-RESERVED = re.compile(r"summary\.tsv|index\.html|earlier-\d+\.zip|inputs|con|prn|aux|nul", re.I)
+RESERVED = re.compile(
+    r"summary(\.kept-\d+)?\.tsv|index(\.kept-\d+)?\.html|earlier-\d+\.zip|inputs|con|prn|aux|nul",
+    re.I,
+)
 
 
-def digest(content: bytes) -> str:
-    return hashlib.sha256(content).hexdigest()
-
-
-def folder_names(rnas: Iterable[str]) -> dict[str, str]:
+def folder_names(
+    rnas: Iterable[str], settled: Mapping[str, str] = MappingProxyType({})
+) -> dict[str, str]:
     """A name that had to change gets a suffix of its own, so that no two RNAs share a folder."""
-    names: dict[str, str] = {}
-    taken = set()
-    for rna in rnas:
+    names = dict(settled)
+    taken = {name.lower() for name in names.values()}
+    for rna in (rna for rna in rnas if rna not in settled):
         name = re.sub(r"[^A-Za-z0-9._-]+", "_", rna)[:LONGEST_NAME].strip("._-")
         if name != rna or name.lower() in taken or RESERVED.fullmatch(name):
             name = f"{name or 'rna'}-{digest(rna.encode())[:8]}"
@@ -35,11 +35,11 @@ def folder_names(rnas: Iterable[str]) -> dict[str, str]:
     return names
 
 
-class Manifest(msgspec.Struct):
-    files: dict[str, str] = {}  # name: digest
-    fingerprint: str = ""  # of the inputs, the settings and the code
+class Manifest(Ledger):
+    fingerprint: str = ""  # of this RNA's inputs, the settings and the code
     row: SummaryRow | None = None
     required: tuple[str, ...] = ()  # the files of the run itself, without later figures
+    run: str = ""  # the fingerprint of the whole run, whichever RNAs it chose
 
 
 class ResultFolder:
@@ -47,60 +47,81 @@ class ResultFolder:
         self.path = path
 
     def manifest(self) -> Manifest:
-        try:
-            return msgspec.json.decode((self.path / MANIFEST).read_bytes(), type=Manifest)
-        except (OSError, msgspec.DecodeError):
-            return Manifest()
+        return Manifest.read(self.path / MANIFEST)
 
-    def own_files(self) -> list[Path]:
-        listed = {*self.manifest().files, MANIFEST}
-        return sorted(path for path in self.path.glob("*") if path.name in listed)
+    def is_copy(self) -> bool:
+        """Whether the user copied or renamed a result to here, which makes it theirs."""
+        row = self.manifest().row
+        return row is not None and row.folder != self.path.name
+
+    def untouched_files(self) -> list[Path]:
+        manifest = self.manifest()
+        return [path for path in self._listed(manifest) if manifest.is_untouched(path)]
 
     def finished_row(self, fingerprint: str) -> SummaryRow | None:
-        """The summary of a whole, unaltered result of the same inputs and settings."""
+        """The summary of a whole result of the same inputs and settings. Exports may be edited."""
         manifest = self.manifest()
-        whole = manifest.fingerprint == fingerprint and all(
-            (path := self.path / name).is_file()
-            and digest(path.read_bytes()) == manifest.files[name]
-            for name in manifest.required
+        whole = (
+            manifest.fingerprint == fingerprint
+            and all((self.path / name).is_file() for name in manifest.required)
+            and manifest.is_untouched(self.path / ENSEMBLE)
         )
-        return manifest.row if whole else None
+        return manifest.row if whole and not self.is_copy() else None
 
-    def refuse_foreign(self, files: Mapping[str, bytes | None]) -> None:
+    def take_up(self, run: str, notes: list[str]) -> None:
+        """Make a finished result part of `run`."""
+        manifest = self.manifest()
+        paths = (self.path / name for name in manifest.required)
+        notes += [left_as_edited(path) for path in paths if not manifest.is_untouched(path)]
+        if manifest.run != run:
+            manifest.run = run
+            manifest.save(self.path / MANIFEST, {})
+
+    def refuse_foreign(self, files: Mapping[str, bytes]) -> None:
         if self.path.is_symlink() or (self.path.exists() and not self.path.is_dir()):
             raise IrisError(f"{self.path} is in the way. Move it away.")
+        if ENSEMBLE in files and self.is_copy():
+            raise IrisError(f"{self.path} is your copy of another result. Move it away.")
         ours = self.manifest().files
         for name, content in files.items():
             path = self.path / name
-            if name not in ours and path.exists() and path.read_bytes() != content:
+            if name not in ours and path.exists() and digest_of(path) != digest(content):
                 raise IrisError(f"{path} exists, and IRIS did not write it. Move it away.")
 
     def write(
-        self, files: Mapping[str, bytes], fingerprint: str = "", row: SummaryRow | None = None
+        self,
+        files: Mapping[str, bytes],
+        notes: list[str],
+        fingerprint: str = "",
+        row: SummaryRow | None = None,
+        run: str = "",
     ) -> None:
         """Add or replace files. A new folder appears whole or not at all."""
         self.refuse_foreign(files)
-        old = self.manifest()
-        digests = {**old.files, **{name: digest(content) for name, content in files.items()}}
-        required = tuple(files) if fingerprint else old.required
-        manifest = Manifest(digests, fingerprint or old.fingerprint, row or old.row, required)
+        manifest = self.manifest()
+        if fingerprint:
+            manifest.fingerprint, manifest.row, manifest.run = fingerprint, row, run
+            manifest.required = tuple(files)
+        files = manifest.make_way(self.path, files, notes, vital=[ENSEMBLE])
         is_new = not self.path.exists()
         target = self.path.with_name(PARTIAL_PREFIX + self.path.name) if is_new else self.path
         try:
-            # The manifest goes first: whatever a crash leaves behind is then known to be ours.
-            write_atomically(target / MANIFEST, msgspec.json.encode(manifest))
-            for name in sorted(files, key=lambda name: name == ENSEMBLE):
-                write_atomically(target / name, files[name])
-            target.rename(self.path)
+            in_order = sorted(files, key=lambda name: name == ENSEMBLE)
+            manifest.save(target / MANIFEST, {name: files[name] for name in in_order})
+            if is_new:
+                target.rename(self.path)
         finally:
             if is_new:
                 shutil.rmtree(target, ignore_errors=True)
 
-    def remove(self) -> None:
+    def remove(self, notes: list[str]) -> None:
         """Our files, ensemble.json first and the manifest last; and the folder, if then empty."""
-        for path in sorted(
-            self.own_files(), key=lambda p: (p.name != ENSEMBLE, p.name == MANIFEST)
-        ):
-            path.unlink()
+        manifest = self.manifest()
+        for path in sorted(self._listed(manifest), key=lambda path: path.name != ENSEMBLE):
+            manifest.withdraw(path, notes)
+        (self.path / MANIFEST).unlink()
         if not any(self.path.iterdir()):
             self.path.rmdir()
+
+    def _listed(self, manifest: Manifest) -> list[Path]:
+        return sorted(path for path in self.path.glob("*") if path.name in manifest.files)
