@@ -17,4 +17,4 @@ from iris_rna.formats.fields import split_table
 )
 def test_rows_keep_their_line_among_comments_and_empty_rows(separator, line, fields):
     text = "\n".join(["# note", "", f'""{separator} {separator}', line, '"# note"', ""])
-    assert split_table(text, separator, 3, first_line=11).rows() == [(*fields, 14)]
+    assert split_table(text, separator, range(3), first_line=11).rows() == [(*fields, 14)]

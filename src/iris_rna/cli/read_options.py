@@ -46,6 +46,11 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
         help="the strand of the reads, relative to the RNA (auto)",
     )
     group.add_argument(
+        "--pairs",
+        choices=("auto", "leftmost", "inner"),
+        help="what the points of a .pairs file are: arms' leftmost bases or inner ends (auto)",
+    )
+    group.add_argument(
         "--keep-piles",
         action="store_true",
         default=None,
@@ -62,7 +67,8 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
 
 def read_options(args: argparse.Namespace, base: "ReadRules") -> dict[str, Any]:
     """Keyword arguments for `read_duplexes`. Options that were not given keep `base`'s values."""
-    rules = {name: getattr(args, name) for name in ("min_arm", "min_gap", "strand", "keep_piles")}
+    names = ("min_arm", "min_gap", "strand", "pairs", "keep_piles")
+    rules = {name: getattr(args, name) for name in names}
     return {
         "annotation": args.annotation,
         "rules": replace(base, **{name: rule for name, rule in rules.items() if rule is not None}),

@@ -1,5 +1,6 @@
 """CIGARs to pieces. An operation is `length << 4 | code`, as in BAM."""
 
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -15,6 +16,7 @@ from iris_rna.formats.pieces import (
     STRAND,
     Records,
     Splitting,
+    offsets,
 )
 from iris_rna.runtime.jit import inlined, jitted
 
@@ -130,6 +132,7 @@ def _cut(
                 position += length
             elif code == MATES:
                 position += length
+                piece_is_open &= position <= reached
             elif code == INSERTION:
                 aligned += length
             elif code in (SOFT_CLIP, HARD_CLIP):
@@ -144,6 +147,41 @@ def _cut(
         in_read[row, READ_END] = in_read[row, READ_START] + aligned
         in_read[row, READ_LENGTH] = clipped_before + aligned + clipped_after
     return pieces[:filled].copy(), first, in_read
+
+
+def beside_junction(segments: Records, cigars: Cigars, starts: NDArray, donor: bool) -> Records:
+    """Chimeric segments without the mate that does not hold their junction.
+
+    Nothing is known of the stretch between two mates, so no arm runs across it.
+    """
+    if not (cigars.operations & 15 == MATES).any():
+        return segments
+    left_end, right_start = _inner_ends_of_mates(*cigars, starts.astype(np.int64)).T
+    in_right_mate = (segments.flags & REVERSE == 0) == donor
+    sizes = np.diff(segments.first)
+    low = np.where(in_right_mate, right_start, 0).repeat(sizes)
+    high = np.where(in_right_mate, LARGEST_POSITION, left_end).repeat(sizes)
+    pieces = segments.pieces
+    kept = (pieces[:, END] > low) & (pieces[:, START] < high)
+    # A gap that the mates share stays whole, but the junction's arm ends with its own mate.
+    at_junction = (segments.first[1:] - 1 if donor else segments.first[:-1])[sizes > 0]
+    pieces[at_junction, START] = np.maximum(pieces[at_junction, START], low[at_junction])
+    pieces[at_junction, END] = np.minimum(pieces[at_junction, END], high[at_junction])
+    return replace(segments, pieces=pieces[kept], first=offsets(kept)[segments.first])
+
+
+@jitted
+def _inner_ends_of_mates(operations: NDArray, first: NDArray, starts: NDArray) -> NDArray:
+    """Where the left mate ends and the right one starts. A lone read has no such limits."""
+    ends = np.zeros((len(starts), 2), np.int64)
+    ends[:, 0] = LARGEST_POSITION
+    for row, position in enumerate(starts):
+        for operation in operations[first[row] : first[row + 1]]:
+            code, length = operation & 15, operation >> 4
+            if code == MATES:
+                ends[row] = position, position + length
+            position += length * (code in (MATCH, EQUAL, DIFFERENT, SKIP, DELETION, MATES))
+    return np.minimum(ends, LARGEST_POSITION)
 
 
 @inlined

@@ -11,6 +11,8 @@ from iris_rna.formats.text import FilePath, content_lines, excerpt, require_cont
 from iris_rna.model.rna import NUCLEOTIDE_CODES, Rna
 from iris_rna.runtime.errors import FormatError, IrisError
 
+# A small genome may stand on one line. A large one is indexed, and never read by line.
+LONGEST_LINE_OF_BASES = 1 << 26
 LARGEST_IN_MEMORY = 1 << 24
 _BASES = "".join(NUCLEOTIDE_CODES | {"T"})
 _LETTERS = (_BASES + _BASES.lower()).encode()
@@ -31,7 +33,7 @@ def _named_lines(path: FilePath) -> Iterator[tuple[str, bytes]]:
     """Each line of bases, checked, with the name of its sequence."""
     headers: dict[str, int] = {}
     name, awaiting_bases = "", False
-    for number, line in content_lines(path):
+    for number, line in content_lines(path, longest_line=LONGEST_LINE_OF_BASES):
         if line[0] == ">":
             if awaiting_bases:
                 break

@@ -28,10 +28,13 @@ ABSORBED = 1 << 18  # Its pieces were joined to another record of the read.
 GROUP = 1 << 19  # It stands for reads that another program grouped.
 UNORDERED = 1 << 20  # The order of its pieces in the read is unknown.
 SCREENED = 1 << 21  # IRIS wrote it, having looked for piles while that order was known.
-EXTENT_SHIFT = 22
+SHARED = 1 << 22  # `iris align` found its read to fit several places equally well.
+MULTIPLE = 1 << 23  # The read has other alignments, which may be primary too.
+EXTENT_SHIFT = 24
 
 # The kind of file that holds some of the reads of a BAM from the same run.
 JUNCTIONS = "a STAR junction file"
+KARR_TABLE = "a KARR-seq table"
 
 NO_NAME = 0
 NAME_SEED, NAME_FACTOR = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
@@ -46,11 +49,15 @@ class Ligation(IntEnum):
 
 
 class Splitting(NamedTuple):
-    """The shortest N and D that split an alignment, and whether chimeric records are joined."""
+    """The shortest N and D that split an alignment, and whether chimeric records are joined.
+
+    `pairs` is what the points of a .pairs file are: "leftmost", "inner" or "auto".
+    """
 
     shortest_skip: int
     shortest_deletion: int
     join_chimeras: bool
+    pairs: str = "auto"
 
 
 @dataclass(frozen=True)
@@ -122,7 +129,8 @@ class AlignedBases(NamedTuple):
 class ReadFile:
     """An opened file of reads. `contigs` has their lengths, or 0 where it gives none.
 
-    `batches` yields records with the share of the file done, and fills `spot_checks` too.
+    `batches` yields records with the share of the file done, and fills `spot_checks` too. With
+    `inner_points`, its points are the ends of arms that run outward from them.
     """
 
     path: FilePath
@@ -131,6 +139,8 @@ class ReadFile:
     batches: Iterable[tuple[Records, float]]
     names_identify_reads: bool = True
     spot_checks: list[AlignedBases] = field(default_factory=list)
+    inner_points: bool = False
+    notes: list[str] = field(default_factory=list)
 
 
 def join_labels(parts: Sequence["pl.Series | None"]) -> "pl.Series | None":

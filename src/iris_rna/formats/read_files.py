@@ -1,7 +1,7 @@
 """Telling read formats apart, by content."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import NamedTuple
 
 from iris_rna.formats import bam
@@ -24,7 +24,11 @@ class Alignments(NamedTuple):
 
 
 def open_read_file(
-    path: FilePath, splitting: Splitting, progress: Progress, keep_names: bool
+    path: FilePath,
+    splitting: Splitting,
+    progress: Progress,
+    keep_names: bool,
+    references: Collection[str],
 ) -> Alignments | ReadFile:
     """A table's rows are whole reads, while a read may have several alignments."""
     with opened(path) as stream:
@@ -42,10 +46,7 @@ def open_read_file(
         contigs = sam_contigs(path)
         return Alignments(contigs, sam_blocks(path, contigs))
     if SEQUENCES_START.match(start):
-        raise FormatError(
-            path,
-            "holds sequences (FASTQ or FASTA), not alignments. Map reads first with `iris align`.",
-        )
+        raise FormatError(path, "holds sequences without qualities. Give FASTQ, or alignments.")
     from iris_rna.formats.read_tables import open_table
 
-    return open_table(path, splitting, progress, keep_names)
+    return open_table(path, splitting, progress, keep_names, references)

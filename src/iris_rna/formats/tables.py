@@ -1,70 +1,20 @@
 """Large text tables, a run of rows at a time, with faults named by line."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
-from itertools import islice
-from typing import Protocol, TypeVar
 
 import numpy as np
 import polars as pl
 from numpy.typing import ArrayLike, NDArray
 
 from iris_rna.formats.fields import split_table
+from iris_rna.formats.layout import LONGEST_ROW, Layout, Places
 from iris_rna.formats.pieces import LARGEST_POSITION, hash_names
-from iris_rna.formats.text import (
-    CHUNK_SIZE,
-    SEPARATORS,
-    FilePath,
-    content_lines,
-    excerpt,
-    is_heading,
-    opened,
-    split_at,
-    split_fields,
-    whole_number,
-)
+from iris_rna.formats.text import CHUNK_SIZE, FilePath, excerpt, text_chunks, whole_number
 from iris_rna.runtime.errors import FormatError
 
-LINES_SEARCHED = 50
 PLACEHOLDERS = ("", ".", "*")
 NOT_DIGITS = -1
-
-
-class Recognisable(Protocol):
-    @property
-    def recognises(self) -> Callable[[list[str]], bool]: ...
-
-
-Format = TypeVar("Format", bound=Recognisable)
-
-
-@dataclass(frozen=True)
-class Layout:
-    """Where a table's rows start, what separates their fields, and the lines above them."""
-
-    first_line: int
-    separator: str
-    headings: tuple[str, ...]
-
-
-def find_layout(path: FilePath, formats: Sequence[Format]) -> tuple[Format, Layout] | None:
-    """The format that most lines near the top are rows of. Only headings above them are skipped."""
-    lines = list(islice(content_lines(path, 1 << 16), LINES_SEARCHED))
-    readings = [
-        ([at for at, line in lines if form.recognises(split_at(line, separator))], form, separator)
-        for separator in SEPARATORS
-        for form in formats
-    ]
-    rows, form, separator = max(readings, key=lambda reading: len(reading[0]))
-    if not rows:
-        return None
-    headings = {at: line for at, line in lines if at < rows[0] and _is_heading_line(line)}
-    first_line = next(at for at, _ in lines if at not in headings)
-    return form, Layout(first_line, separator, tuple(headings.values()))
-
-
-def _is_heading_line(line: str) -> bool:
-    return line.startswith(("track ", "browser ")) or is_heading(split_fields(line))
 
 
 @dataclass(frozen=True)
@@ -74,9 +24,13 @@ class Rows:
     path: FilePath
     kind: str
     table: pl.DataFrame
+    places: Places
 
     def __len__(self) -> int:
         return len(self.table)
+
+    def has(self, column: int) -> bool:
+        return self.places[column] is not None
 
     def where(self, kept: NDArray[np.bool_]) -> "Rows":
         return self if kept.all() else replace(self, table=self.table.filter(kept))
@@ -119,7 +73,9 @@ class Rows:
         self.expect(values != unknown, column, meaning)
         return values
 
-    def integers(self, column: int, meaning: str, lowest: int = 0) -> NDArray[np.int64]:
+    def integers(
+        self, column: int, meaning: str, lowest: int = 0, highest: int = LARGEST_POSITION
+    ) -> NDArray[np.int64]:
         text = self.text(column)
         values = text.cast(pl.Int64, strict=False).fill_null(NOT_DIGITS).to_numpy(writable=True)
         # Polars accepts a sign, and both signs sort before the digits.
@@ -128,8 +84,9 @@ class Rows:
             if (value := whole_number(text[row])) is None:
                 break
             values[row] = value
-        in_range = (values >= lowest) & (values <= LARGEST_POSITION)
-        self.expect(in_range, column, f"{meaning} (a whole number from {lowest})")
+        in_range = (values >= lowest) & (values <= highest)
+        limit = "" if highest == LARGEST_POSITION else f" to {highest:,}"
+        self.expect(in_range, column, f"{meaning} (a whole number from {lowest}{limit})")
         return values
 
     def expect(self, holds: ArrayLike, column: int, meaning: str) -> None:
@@ -137,26 +94,38 @@ class Rows:
         if not passed.all():
             row = int(passed.argmin())
             found = self.field(row, column)
+            number = 1 + (column if (place := self.places[column]) is None else place)
             cause = (
-                f"column {column + 1} of {self.kind} should be {meaning}, "
+                f"column {number} of {self.kind} should be {meaning}, "
                 f"but is {excerpt(found) if found else 'missing'}."
             )
             raise FormatError(self.path, cause, self.table["line"][row])
 
 
 def read_rows(
-    path: FilePath, kind: str, layout: Layout, width: int
+    path: FilePath, kind: str, layout: Layout, names: Collection[str] = (), last_line: str = ""
 ) -> Iterator[tuple[Rows, float]]:
-    """The first `width` columns, with the share of the file read."""
-    first_line = 1
-    with opened(path, text=True) as stream:
-        while chunk := stream.read(CHUNK_SIZE, finish_line=True):
-            rows = Rows(path, kind, split_table(chunk, layout.separator, width, first_line))
-            first_line += chunk.count("\n")
-            skipped = rows.table["line"].to_numpy() < layout.first_line
-            # Files joined with `cat` repeat their headings.
-            for heading in layout.headings:
-                words = [*split_at(heading, layout.separator), ""]
-                skipped |= rows.equals(0, words[0]) & rows.equals(1, words[1])
-            if not skipped.all():
-                yield rows.where(~skipped), stream.share_read
+    """The format's columns in its order, with the share of the file read.
+
+    `names` are references, which may start with #. The table ends at `last_line`, if given.
+    """
+    headings = _headings(layout)
+    for first_line, chunk, share in text_chunks(path, CHUNK_SIZE, LONGEST_ROW):
+        end = f"\n{chunk}".find(f"\n{last_line}") if last_line else -1
+        text = chunk if end < 0 else chunk[:end]
+        table = split_table(text, layout.separator, layout.places, first_line, names)
+        rows = Rows(path, kind, table, layout.places)
+        skipped = table["line"].to_numpy() < layout.first_line
+        # Files joined with `cat` repeat their headings.
+        for heading in headings:
+            skipped |= table.select(pl.all_horizontal(heading)).to_series().to_numpy()
+        if not skipped.all():
+            yield rows.where(~skipped), share
+        if end >= 0:
+            return
+
+
+def _headings(layout: Layout) -> list[list[pl.Expr]]:
+    """For each heading, what its fields are when it is split as a row."""
+    table = split_table("\n".join(layout.headings), layout.separator, layout.places, 1)
+    return [[pl.nth(n) == word for n, word in enumerate(row[:-1])] for row in table.rows()]

@@ -1,8 +1,7 @@
 """Opening users' files, plain or compressed, and splitting their lines into fields."""
 
-import csv
 import re
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from io import TextIOWrapper
 from os import PathLike
@@ -15,6 +14,8 @@ from iris_rna.runtime.errors import FormatError
 
 FilePath = str | PathLike[str]
 CHUNK_SIZE = 1 << 22
+# Enough for a value per base of any RNA. Without a limit, a small gzip could fill the memory.
+LONGEST_LINE = 1 << 23
 ANY_SPACE = " "
 MISSING_WORDS = frozenset({"", "null", "na", "n/a", "#n/a", "nan", "none", "*", ".", "-"})
 # A spreadsheet's error cell, such as #N/A or #DIV/0!, starts no comment.
@@ -31,10 +32,9 @@ class Stream:
         self.path, self._raw, self._content = path, raw, content
         self._size = Path(path).stat().st_size
 
-    def read(self, size: int, *, finish_line: bool = False) -> Any:
+    def read(self, size: int, *, to_line_end: bool = False) -> Any:
         try:
-            chunk = self._content.read(size)
-            return chunk + self._content.readline() if finish_line else chunk
+            return self._content.readline(size) if to_line_end else self._content.read(size)
         except MemoryError:
             raise
         except Exception as error:  # Each decompressor has exceptions of its own.
@@ -70,22 +70,32 @@ def opened(path: FilePath, *, text: bool = False) -> Iterator[Stream]:
             yield Stream(path, raw, content)
 
 
-def text_chunks(path: FilePath, size: int = CHUNK_SIZE) -> Iterator[tuple[int, str, float]]:
+def text_chunks(
+    path: FilePath, size: int = CHUNK_SIZE, longest_line: int = LONGEST_LINE
+) -> Iterator[tuple[int, str, float]]:
     """Runs of whole lines: the first one's number, the text, and the share of the file read."""
     number = 1
     with opened(path, text=True) as stream:
-        while chunk := stream.read(size, finish_line=True):
+        while chunk := stream.read(size):
+            rest = "" if "\0" in chunk else stream.read(longest_line, to_line_end=True)
+            chunk += rest
             if "\0" in chunk:
                 raise FormatError(
                     path, "is not plain text. Check that it is the right file, saved as UTF-8."
                 )
-            yield number, chunk.removesuffix("\n"), stream.share_read
+            if len(rest) == longest_line:
+                cause = f"this line has over {longest_line:,} characters. Is it the right file?"
+                raise FormatError(path, cause, number + chunk.count("\n", 0, -1))
+            # Files joined with `cat` keep their byte-order marks.
+            yield number, chunk.removesuffix("\n").replace("\ufeff", ""), stream.share_read
             number += chunk.count("\n")
 
 
-def content_lines(path: FilePath, size: int = CHUNK_SIZE) -> Iterator[tuple[int, str]]:
+def content_lines(
+    path: FilePath, size: int = CHUNK_SIZE, longest_line: int = LONGEST_LINE
+) -> Iterator[tuple[int, str]]:
     """Numbered lines, without outer spaces, blank lines, empty table rows and # comments."""
-    for first, chunk, _ in text_chunks(path, size):
+    for first, chunk, _ in text_chunks(path, size, longest_line):
         for number, line in enumerate(chunk.split("\n"), first):
             line = line.strip()
             if line.strip(',;"\t ') and not COMMENT.match(line):
@@ -93,10 +103,12 @@ def content_lines(path: FilePath, size: int = CHUNK_SIZE) -> Iterator[tuple[int,
 
 
 def split_at(line: str, separator: str) -> list[str]:
-    if separator in ",;" and '"' in line:
-        fields = next(csv.reader([line], delimiter=separator, skipinitialspace=True))
-    else:
+    if separator == "\t" or '"' not in line:
         fields = line.split(None if separator == ANY_SPACE else separator)
+    elif separator == ANY_SPACE:
+        fields = re.findall(r'"[^"\t]*"\S*|\S+', line)
+    else:
+        fields = re.findall(rf'\s*+((?:"[^"]*")*+[^{separator}]*){separator}', line + separator)
     return [field.strip().strip('"') for field in fields]
 
 
@@ -126,6 +138,11 @@ def is_heading(fields: list[str]) -> bool:
     if fields[0].lower() in MISSING_WORDS | {"inf"}:
         return not numbers and len(fields) > 1
     return numbers == 0 or (numbers == 1 and fields[0][0].isalpha())
+
+
+def starts_with_a_name(fields: list[str], names: Collection[str]) -> bool:
+    """Whether a line that starts with # is a row: of one of `names`, or with both arms on it."""
+    return fields[0] in names or (bool(fields[0].strip("#")) and fields[0] in fields[3:])
 
 
 def excerpt(text: str, width: int = 60) -> str:

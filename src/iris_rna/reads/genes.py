@@ -1,6 +1,7 @@
 """One transcript for each gene of an annotation."""
 
 from collections.abc import Mapping, Sequence
+from pathlib import Path
 
 import numpy as np
 import polars as pl
@@ -11,11 +12,15 @@ from iris_rna.formats.text import FilePath
 from iris_rna.reads.transcripts import Transcripts, places
 from iris_rna.runtime.errors import FormatError, IrisError
 
-GENE = ["contig", "strand", "gene_id", "gene_name"]
+GENE = ["contig", "strand", "gene_id", "gene_name", "locus"]
 
 
 def choose_transcripts(
-    path: FilePath, isoforms: pl.DataFrame, contigs: Mapping[str, int], asked: Sequence[str]
+    path: FilePath,
+    isoforms: pl.DataFrame,
+    contigs: Mapping[str, int],
+    asked: Sequence[str],
+    notes: list[str],
 ) -> Transcripts:
     """The isoform that is `asked` for, else the canonical one, else the longest.
 
@@ -26,7 +31,7 @@ def choose_transcripts(
         number=pl.col("contig").replace_strict(list(contigs), list(range(len(contigs)))),
         gene=pl.col("row").min().over(GENE),
     )
-    _check_ends(path, isoforms, contigs)
+    isoforms = _within_contigs(path, isoforms, contigs, notes)
     best_first = isoforms.sort(
         "gene", "canonical", "length", "transcript_id", descending=[False, True, True, False]
     )
@@ -45,29 +50,38 @@ def choose_transcripts(
     return Transcripts(
         genes["name"].to_list(),
         genes["number"].to_numpy().astype(np.int64),
-        genes["strand"].to_numpy().astype(np.int64),
+        genes["strand"].to_numpy().astype(np.int64) | 1,
         exons.to_numpy(),
         offsets(genes["starts"].list.len().to_numpy()),
         _introns(isoforms),
         annotated=True,
+        ids=genes.select("transcript_id", "gene_id", "gene_name").rows(),
+        unstranded=np.flatnonzero(genes["strand"].to_numpy() == 0),
     )
 
 
-def _check_ends(path: FilePath, isoforms: pl.DataFrame, contigs: Mapping[str, int]) -> None:
+def _within_contigs(
+    path: FilePath, isoforms: pl.DataFrame, contigs: Mapping[str, int], notes: list[str]
+) -> pl.DataFrame:
     lengths = np.array(list(contigs.values()))[isoforms["number"].to_numpy()]
-    beyond = isoforms.filter((isoforms["ends"].list.last().to_numpy() > lengths) & (lengths > 0))
-    if beyond.height:
+    too_long = (isoforms["ends"].list.last().to_numpy() > lengths) & (lengths > 0)
+    if (beyond := isoforms.filter(too_long & ~isoforms["circular"].to_numpy())).height:
         gene = beyond.row(0, named=True)
         raise FormatError(
             path,
             f"{gene['gene_name']} ends at {gene['ends'][-1]:,}, but {gene['contig']} has "
             f"{contigs[gene['contig']]:,} nt in the FASTA. Give an annotation of that sequence.",
         )
+    if across := isoforms["gene_name"].filter(too_long).unique(maintain_order=True).to_list():
+        notes.append(f"{Path(path).name}: left out {listing(across)}, across a circle's origin.")
+    return isoforms.filter(~too_long)
 
 
 def _named(genes: pl.DataFrame) -> pl.DataFrame:
     """Each gene by its name, with its id and then its place added where that is not unique."""
-    genes = genes.with_columns(name="gene_name")
+    copies = pl.col("locus").n_unique().over("gene_name", "gene_id", "contig") > 1
+    placed = pl.format("{}_{}:{}", "gene_name", "contig", "locus")
+    genes = genes.with_columns(name=pl.when(copies).then(placed).otherwise("gene_name"))
     for more in ("gene_id", "contig", "gene"):
         longer = pl.format("{}_{}", "name", more)
         genes = genes.with_columns(

@@ -1,6 +1,6 @@
 """Any file of reads as records: chimeras joined, and mates in their fragment's sense."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import replace
 
 import numpy as np
@@ -26,9 +26,13 @@ ALIGNMENTS = "alignments"
 
 
 def open_reads(
-    path: FilePath, splitting: Splitting, progress: Progress, keep_names: bool = False
+    path: FilePath,
+    splitting: Splitting,
+    progress: Progress,
+    keep_names: bool = False,
+    references: Collection[str] = (),
 ) -> ReadFile:
-    opened = open_read_file(path, splitting, progress, keep_names)
+    opened = open_read_file(path, splitting, progress, keep_names, references)
     if isinstance(opened, ReadFile):
         return opened
     file = ReadFile(path, ALIGNMENTS, opened.contigs, ())

@@ -95,6 +95,10 @@ class Reference:
                     self.contigs[name] = max(length, self.contigs.get(name, 0))
             self._use(Transcripts.whole_contigs(self.contigs))
 
+    def has_name(self, name: str) -> bool:
+        """Whether a sequence, gene or transcript is called so, asked for or not."""
+        return name in self.contigs or any(name in ids for ids in self.transcripts.ids)
+
     def shares_names(self, contigs: Mapping[str, int]) -> bool:
         renamed = {self.rename.get(name, name): length for name, length in contigs.items()}
         return bool(match_names(renamed, self.contigs))
@@ -153,7 +157,7 @@ class Reference:
         from iris_rna.formats.annotation import read_annotation
         from iris_rna.reads.genes import choose_transcripts
 
-        isoforms = read_annotation(path)
+        isoforms = read_annotation(path, {*self.contigs, *self.rename})
         contigs = dict.fromkeys(isoforms["contig"].unique(maintain_order=True), 0)
         if self.sequences is None:
             self.contigs = {self.rename.get(name, name): 0 for name in contigs}
@@ -165,7 +169,7 @@ class Reference:
             )
         renamed = isoforms["contig"].replace_strict(matches, default=None)
         isoforms = isoforms.with_columns(renamed).drop_nulls("contig")
-        return choose_transcripts(path, isoforms, self.contigs, self.asked)
+        return choose_transcripts(path, isoforms, self.contigs, self.asked, self.notes)
 
     def _refuse_genome(self) -> None:
         # A name that is not a contig's is probably a gene's, and needs the annotation too.

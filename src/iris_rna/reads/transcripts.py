@@ -1,7 +1,7 @@
 """Where the RNAs lie on their contigs. Without an annotation, each contig is one RNA."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
@@ -32,7 +32,10 @@ def places(contigs: NDArray, positions: NDArray) -> NDArray[np.int64]:
 
 @dataclass(frozen=True)
 class Transcripts:
-    """RNA `i` has the (start, end) rows `exons[first[i]:first[i + 1]]` on `contigs[i]`."""
+    """RNA `i` has the (start, end) rows `exons[first[i]:first[i + 1]]` on `contigs[i]`.
+
+    The RNAs listed in `unstranded` have no known strand, and stand on plus until reads decide.
+    """
 
     names: Sequence[str]
     contigs: NDArray[np.int64]
@@ -41,6 +44,8 @@ class Transcripts:
     first: NDArray[np.int64]
     introns: NDArray[np.int64]
     annotated: bool
+    ids: Sequence[tuple[str, ...]] = ()  # of each RNA's transcript and gene, if annotated
+    unstranded: NDArray[np.intp] = field(default_factory=lambda: np.zeros(0, np.intp))
 
     @classmethod
     def whole_contigs(cls, lengths: dict[str, int]) -> "Transcripts":
@@ -71,6 +76,9 @@ class Transcripts:
         table[:, REACH] = np.maximum.accumulate(table[:, END])
         introns = np.ascontiguousarray(self.introns[np.argsort(self.introns[:, 0])])
         return ExonIndex(table, introns, EXON_OVERHANG if self.annotated else SEQUENCE_OVERHANG)
+
+    def ids_of(self, rna: int) -> tuple[str, ...]:
+        return self.ids[rna] if self.ids else ()
 
     def locus(self, rna: int, contig_names: Sequence[str]) -> Locus:
         exons = self.exons[self.first[rna] : self.first[rna + 1]]
