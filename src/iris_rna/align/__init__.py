@@ -1,5 +1,5 @@
 """From FASTQ to alignments."""
 
-from iris_rna.align.star import align
+from iris_rna.align.pipeline import align
 
 __all__ = ["align"]

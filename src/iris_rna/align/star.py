@@ -1,24 +1,22 @@
-"""Mapping FASTQ to BAM with STAR, the only outside program that IRIS uses."""
+"""Mapping with STAR, the only outside program that IRIS uses."""
 
 import math
 import shutil
 import subprocess
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing, suppress
-from os import PathLike
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from tempfile import TemporaryDirectory
 
-import pysam
-
-from iris_rna.formats.fasta import FastaFile
-from iris_rna.formats.fastq import fastq_chunks
-from iris_rna.formats.htslib import quiet_htslib
-from iris_rna.formats.text import FilePath, require_content
-from iris_rna.runtime.atomic import PARTIAL_PREFIX, replacing
-from iris_rna.runtime.errors import FormatError, IrisError
+from iris_rna.align.sources import Source
+from iris_rna.align.targets import Targets
+from iris_rna.align.umis import Molecules, molecules_in
+from iris_rna.formats.fastq import Read, fastq_text, read_id, reverse_complement, umi
+from iris_rna.formats.mapped_bam import MARK
+from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.machine import usable_cores
-from iris_rna.runtime.progress import Progress, part_of, silent
+from iris_rna.runtime.progress import Progress
 
 # The IRIS paper's: gaps cost the same whatever their motif, and need few bases on each side.
 PAPER_SETTINGS = (
@@ -39,53 +37,35 @@ OUTPUT_SETTINGS = (
     "--outSAMattributes NH HI AS nM NM MD"
 )
 # STAR copies its command line into the BAM's header, where this marks the file as ours.
-RUN_NAME = "iris-align."
-BASES_AT_ONCE = 1 << 20
+RUN_NAME = f"{MARK}."
+# STAR stops at a longer read.
+LONGEST_READ = 649
 
 
-def align(
-    reference: FilePath,
-    fastqs: FilePath | Sequence[FilePath],
-    output: FilePath,
-    *,
-    threads: int | None = None,
-    progress: Progress = silent,
-) -> None:
-    """Map trimmed single-end or merged reads, pooling `fastqs`. The BAM keeps unmapped reads."""
-    files = [fastqs] if isinstance(fastqs, str | PathLike) else list(fastqs)
-    if not files or (threads is not None and threads < 1):
-        raise IrisError("Give at least one FASTQ file, and at least one thread.")
-    for file in files:
-        # A file of the wrong kind is refused before the index is built.
-        with closing(fastq_chunks(file)) as chunks:
-            next(chunks)
-    target = Path(output)
-    if target.exists() and not _is_ours(target):
-        raise IrisError(f"{output} exists, and `iris align` did not write it. Choose another -o.")
-    star = [
-        _find_star(),
-        "--runThreadN",
-        str(threads or usable_cores()),
-        "--outFileNamePrefix",
-        RUN_NAME,
-    ]
-    fasta = FastaFile(reference)
-    # Beside the output, since a genome's index may not fit in the system's scratch folder.
-    with (
-        replacing(target) as partial,
-        TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=target.parent) as scratch,
-    ):
-        folder = Path(scratch)
-        # STAR sees only checked copies, whatever the users' files are called or hold.
-        _copy_as_dna(fasta, folder / "reference.fa")
-        (folder / "index").mkdir()
-        progress("Indexing the reference", 0.0)
-        indexing = "--runMode genomeGenerate --genomeDir index --genomeFastaFiles reference.fa"
-        _run([*star, *indexing.split(), *index_settings(list(fasta.lengths.values()))], folder)
-        mapping = f"{PAPER_SETTINGS} {CHIMERIC_SETTINGS} {OUTPUT_SETTINGS}".split()
-        inputs = ["--genomeDir", "index", "--readFilesIn", "/dev/stdin"]
-        _run([*star, *inputs, *mapping], folder, _pooled(files, progress))
-        (folder / f"{RUN_NAME}Aligned.out.bam").replace(partial)
+def map_with_star(
+    targets: Targets,
+    jobs: Sequence[tuple[Source, str, Progress]],
+    output: Path,
+    folder: Path,
+    threads: int | None,
+) -> list[Counter[str]]:
+    """A job is a source, the prefix of its reads' names, and its progress."""
+    cores = str(threads or usable_cores())
+    star = [_find_star(), "--runThreadN", cores, "--outFileNamePrefix", RUN_NAME]
+    # STAR sees only checked copies, whatever the users' files are called or hold.
+    targets.write_fasta(folder / "reference.fa", list(targets.contig_lengths))
+    (folder / "index").mkdir()
+    jobs[0][2]("Indexing the reference", 0.0)
+    indexing = "--runMode genomeGenerate --genomeDir index --genomeFastaFiles reference.fa"
+    _run([*star, *indexing.split(), *index_settings(list(targets.contig_lengths.values()))], folder)
+    mapping = f"{PAPER_SETTINGS} {CHIMERIC_SETTINGS} {OUTPUT_SETTINGS}".split()
+    inputs = ["--genomeDir", "index", "--readFilesIn", "/dev/stdin"]
+    counts: list[Counter[str]] = [Counter() for _ in jobs]
+    with molecules_in(folder) as seen:
+        reads = (_prepared(*job, seen, own) for job, own in zip(jobs, counts, strict=True))
+        _run([*star, *inputs, *mapping], folder, chain.from_iterable(reads))
+    (folder / f"{RUN_NAME}Aligned.out.bam").replace(output)
+    return counts
 
 
 def index_settings(lengths: Sequence[int]) -> list[str]:
@@ -100,38 +80,32 @@ def _find_star() -> str:
     if star := shutil.which("STAR"):
         return str(Path(star).absolute())
     raise IrisError(
-        "`iris align` needs the STAR aligner, which is not on the PATH. Install it with "
-        "`sudo apt install rna-star` (Debian, Ubuntu) or `conda install -c bioconda star`."
+        "A genome, or --aligner star, needs STAR, which is not on the PATH. Install it with "
+        "`sudo apt install rna-star` (Debian, Ubuntu) or `conda install -c bioconda star`. "
+        "Or give the FASTQ to `iris predict` with --annotation, which needs no STAR."
     )
 
 
-def _is_ours(path: Path) -> bool:
-    try:
-        require_content(path)
-        with quiet_htslib(), pysam.AlignmentFile(str(path.absolute()), check_sq=False) as bam:
-            programs = bam.header.to_dict().get("PG", [])
-    except (FormatError, OSError, ValueError):
-        return False
-    return len(programs) == 1 and RUN_NAME in programs[0].get("CL", "")
-
-
-def _copy_as_dna(fasta: FastaFile, path: Path) -> None:
-    """STAR takes U for an unknown base."""
-    with path.open("w", encoding="utf-8") as copy:
-        for name, length in fasta.lengths.items():
-            copy.write(f">{name}\n")
-            for start in range(0, length, BASES_AT_ONCE):
-                bases = fasta.fetch(name, start, start + BASES_AT_ONCE)
-                copy.write(bases.upper().replace("U", "T") + "\n")
-
-
-def _pooled(files: Sequence[FilePath], progress: Progress) -> Iterator[bytes]:
-    for number, file in enumerate(files):
-        report = part_of(progress, number / len(files), (number + 1) / len(files))
-        # Replicates often number their reads alike.
-        for chunk, share in fastq_chunks(file, f"{number + 1}:" if len(files) > 1 else ""):
-            yield chunk
-            report(f"Mapping {Path(file).name}", share)
+def _prepared(
+    source: Source, prefix: str, progress: Progress, seen: Molecules, counts: Counter[str]
+) -> Iterator[bytes]:
+    """Single reads in their fragment's sense. Copies go by their bases, having no place yet."""
+    for batch, share in source.batches():
+        fragments, own = source.fragments(batch)
+        counts.update(own)
+        reads: list[Read] = []
+        for (title, bases, qualities), *mates in fragments:
+            tag = umi(title) if source.has_umis else ""
+            if tag and seen.is_copy(prefix + bases, tag):
+                counts["copies"] += 1
+                continue
+            ends = [(reverse_complement(mate[1]), mate[2][::-1]) for mate in mates]
+            for letters, scores in [(bases, qualities), *ends]:
+                counts["shortened"] += len(letters) > LONGEST_READ
+                name = prefix + read_id(title)
+                reads.append((name, letters[:LONGEST_READ], scores[:LONGEST_READ]))
+        yield fastq_text(reads).encode()
+        progress(f"Mapping {source.label}", share)
 
 
 def _run(command: list[str], folder: Path, reads: Iterable[bytes] = ()) -> None:

@@ -1,0 +1,195 @@
+"""Streaming sources of reads through an index, on several cores, into a BAM."""
+
+import gc
+from collections import Counter, deque
+from collections.abc import Iterator, Sequence
+from concurrent.futures import BrokenExecutor, Executor, Future
+from contextlib import contextmanager
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.align import bwa
+from iris_rna.align.sources import Batch, Source
+from iris_rna.align.targets import Targets
+from iris_rna.align.umis import Molecules, molecules_in
+from iris_rna.formats import mapped_bam
+from iris_rna.formats.fastq import read_id, umi
+from iris_rna.formats.mapped_bam import MappedBam, is_split, mate_fields, sam_lines, writing_bam
+from iris_rna.runtime.errors import IrisError
+from iris_rna.runtime.machine import usable_cores, usable_memory
+from iris_rna.runtime.progress import Progress
+from iris_rna.runtime.workers import SeparateProcesses, ThisProcess
+
+# One process reads and writes for all, and cannot keep more of them busy.
+MOST_WORKERS = 8
+WORKER_BYTES, INDEX_BYTES_PER_BASE = 300 << 20, 2
+# Below this many bytes of FASTQ, starting processes takes longer than they save.
+FEWEST_BYTES_FOR_WORKERS = 1 << 20
+
+
+class Mapped(NamedTuple):
+    """A batch as SAM lines. A molecule is a split read's place, its UMI, and its lines."""
+
+    sam: bytes
+    molecules: list[tuple[str, str, range]]
+    counts: Counter[str]
+
+
+class Mapper:
+    """Any number of sources can be mapped with one index."""
+
+    def __init__(
+        self, targets: Targets, folder: Path, executor: Executor, workers: int, seen: Molecules
+    ) -> None:
+        self._targets, self._folder, self._seen = targets, folder, seen
+        self._executor, self._workers = executor, workers
+
+    @contextmanager
+    def writing(self, path: Path) -> Iterator[MappedBam]:
+        seed = bwa.seed_length(self._targets.size)
+        with writing_bam(path, self._targets.contig_lengths, f"BWA-MEM, seeds of {seed}") as bam:
+            yield bam
+
+    def map(
+        self,
+        source: Source,
+        bam: MappedBam,
+        progress: Progress,
+        *,
+        sample: str,
+        prefix: str = "",
+        keep_bases: bool = True,
+    ) -> Counter[str]:
+        """PCR copies are sought within a `sample`. `prefix` is put before each read's name."""
+        counts: Counter[str] = Counter()
+        for mapped, share in self._mapped(source, prefix, keep_bases):
+            copies = [
+                lines
+                for place, tag, lines in mapped.molecules
+                if self._seen.is_copy(f"{sample}\t{place}", tag)
+            ]
+            bam.write(mapped.sam.split(b"\n"), {line for lines in copies for line in lines})
+            counts.update(mapped.counts, copies=len(copies))
+            progress(f"Mapping {source.label}", share)
+        return counts
+
+    def _mapped(
+        self, source: Source, prefix: str, keep_bases: bool
+    ) -> Iterator[tuple[Mapped, float]]:
+        """In the order of the reads, with only a few batches in memory."""
+        waiting: deque[tuple[Future, float]] = deque()
+        first = 0
+        for batch, share in source.batches():
+            task = self._executor.submit(
+                _map_batch, self._folder, source, batch, first, prefix, keep_bases
+            )
+            waiting.append((task, share))
+            first += len(batch[0])
+            if len(waiting) >= 2 * self._workers:
+                task, share = waiting.popleft()
+                yield task.result(), share
+        yield from ((task.result(), share) for task, share in waiting)
+
+
+@contextmanager
+def open_mapper(
+    targets: Targets,
+    sources: Sequence[Source],
+    folder: Path,
+    threads: int | None,
+    progress: Progress,
+) -> Iterator[Mapper]:
+    """`folder` is scratch space."""
+    fit = usable_memory() // (WORKER_BYTES + INDEX_BYTES_PER_BASE * targets.size)
+    workers = max(1, min(threads or usable_cores(), MOST_WORKERS, fit - 1))
+    size = sum(Path(path).stat().st_size for source in sources for path in source.paths)
+    if size + targets.size < FEWEST_BYTES_FOR_WORKERS:
+        workers = 1
+    progress("Indexing the reference", 0.0)
+    bwa.write_targets(targets, folder)
+    try:
+        with (
+            SeparateProcesses(workers) if workers > 1 else ThisProcess() as executor,
+            molecules_in(folder) as seen,
+        ):
+            executor.submit(bwa.build_index, folder).result()
+            yield Mapper(targets, folder, executor, workers, seen)
+    except BrokenExecutor as error:
+        raise IrisError(
+            f"A mapping process died. It may have run out of memory, or {folder.parent} out of "
+            "space. Try fewer --threads."
+        ) from error
+    finally:
+        _index.cache_clear()
+
+
+@lru_cache(maxsize=1)
+def _index(folder: Path) -> bwa.Index:
+    return bwa.Index(folder)
+
+
+@contextmanager
+def _without_cycle_search() -> Iterator[None]:
+    """A batch makes many objects and no cycles. Searching for some takes a tenth of its time."""
+    was_on = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_on:
+            gc.enable()
+
+
+@_without_cycle_search()
+def _map_batch(
+    folder: Path, source: Source, batch: Batch, first: int, prefix: str, keep_bases: bool
+) -> Mapped:
+    index = _index(folder)
+    fragments, counts = source.fragments(batch)
+    reads = [read[1] for fragment in fragments for read in fragment]
+    lengths = np.fromiter(map(len, reads), np.int64, len(reads))
+    blocks = index.map(reads, np.repeat(np.arange(len(fragments)), list(map(len, fragments))))
+    parts, contigs = mapped_bam.parts_by_read(blocks, lengths), index.contig_names
+    places = _places(blocks, lengths) if source.has_umis else {}
+    if not keep_bases:
+        fragments = [tuple([(read[0], "", "") for read in fragment]) for fragment in fragments]
+    lines: list[str] = []
+    molecules, at, mapped, ligated = [], 0, 0, 0
+    for number, fragment in enumerate(fragments, first):
+        title, bases, qualities = fragment[0]
+        name, before, own = prefix + read_id(title), len(lines), parts[at]
+        number &= 0x7FFFFFFF
+        if len(fragment) == 1:
+            lines += sam_lines((name, bases, qualities), number, own, contigs)
+            other = []
+        else:
+            other = parts[at + 1]
+            mate = mate_fields(own, other, False, contigs)
+            lines += sam_lines((name, bases, qualities), number, own, contigs, mate)
+            mate = mate_fields(other, own, True, contigs)
+            lines += sam_lines((name, *fragment[1][1:]), number, other, contigs, mate)
+        split = is_split(own) or is_split(other)
+        mapped, ligated = mapped + bool(own or other), ligated + split
+        # Only these can give a duplex, and the rest would make the table many times larger.
+        if source.has_umis and (split or (own and other)) and (tag := umi(title)):
+            place = [places.get(read) for read in range(at, at + len(fragment))]
+            molecules.append((str(place), tag, range(before, len(lines))))
+        at += len(fragment)
+    counts.update(mapped=mapped, split=ligated)
+    return Mapped("\n".join(lines).encode(), molecules, counts)
+
+
+def _places(blocks: NDArray[np.int64], lengths: NDArray[np.int64]) -> dict[int, list[int]]:
+    """Where each read's two ends would lie if unclipped, which its substitutions do not change."""
+    blocks = blocks[blocks[:, mapped_bam.RANK] == 0]
+    reads, _, contigs, reverse, start, at, size, _ = blocks.T
+    first_base = np.where(reverse, start + size - 1 + at, start - at)
+    last_base = first_base + np.where(reverse, -1, 1) * (lengths[reads] - 1)
+    mapped, first, count = np.unique(reads, return_index=True, return_counts=True)
+    last = first + count - 1
+    ends = [contigs[first], reverse[first], first_base[first], contigs[last], last_base[last]]
+    return dict(zip(mapped.tolist(), np.column_stack(ends).tolist(), strict=True))
