@@ -72,7 +72,7 @@ def test_a_track_is_projected_through_the_locus(tmp_path, strand, step):
 def test_a_batch_file_may_lack_an_rna(tmp_path):
     file = ReactivityFile(written(tmp_path, "a\t2\t*\t0\t1\nb\t6\t*\t0\t0\t0\t0\t0\t0\n"))
     assert file.for_rna(RNA) is None
-    assert file.for_rna(Rna("a", "AC")).tolist() == [0, 1]
+    assert file.for_rna(Rna("a", "AC")).values.tolist() == [0, 1]
 
 
 @pytest.mark.parametrize(

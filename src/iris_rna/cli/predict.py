@@ -42,7 +42,7 @@ def add_parser(commands: Any) -> None:
         "--reads",
         **paths,
         default=[],
-        help="BAM, SAM, CRAM, .hyb, BEDPE, ...; several are pooled",
+        help="FASTQ, BAM, SAM, CRAM, .hyb, BEDPE, ...; several are pooled",
     )
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="run again to resume")
     add(
@@ -76,8 +76,14 @@ def add_parser(commands: Any) -> None:
     )
 
     add = parser.add_argument_group("more evidence").add_argument
-    add("--reactivity", type=Path, metavar="FILE", help=".out, .shape, .map or bedGraph")
-    add("--probe", metavar="|".join(PROBES), help="told from the values unless given")
+    add(
+        "--reactivity",
+        type=Path,
+        metavar="FILE",
+        help=".shape, .map, .out, bedGraph, or from ShapeMapper, RNA Framework or SEISMIC-RNA",
+    )
+    add("--probed-sequence", type=Path, metavar="F.fa", help="if they are of a close strain")
+    add("--probe", metavar="|".join(PROBES), help="told from the file unless given")
     add("--control", **paths, metavar="READS", help="a library without crosslinking")
     add("--protocol", default="paired", metavar="NAME", help=f"{', '.join(PROTOCOLS)} (paired)")
     add_read_options(parser)

@@ -1,21 +1,21 @@
 """A request's files, read once and handed out as a `Job` per RNA."""
 
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
 from iris_rna.formats.names import listing
 from iris_rna.formats.reactivity import ReactivityFile
 from iris_rna.model.duplexes import Duplexes, ReadFates
-from iris_rna.model.rna import Rna
 from iris_rna.reads import explain_no_reads
+from iris_rna.reads.from_fastq import FastqMapping
 from iris_rna.reads.reading import read_library
 from iris_rna.reads.reference import Reference
 from iris_rna.reads.samples import GivenFiles
 from iris_rna.run.job import Job, folded_span
+from iris_rna.run.reactivities import Reactivities, probe_note
 from iris_rna.run.request import Request, is_files
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.progress import Progress, silent
@@ -42,8 +42,13 @@ def _in_memory(source: Any) -> Duplexes | None:
     return source if isinstance(source, Duplexes) else Duplexes(source)
 
 
-def _reactivity_file(source: Any) -> ReactivityFile | None:
-    return ReactivityFile(source) if is_files(source) else None
+def _reactivity_file(request: Request) -> ReactivityFile | None:
+    source: Any = request.reactivity
+    return (
+        ReactivityFile(source, request.probed_sequence, request.rename)
+        if is_files(source)
+        else None
+    )
 
 
 def _resolved(files: GivenFiles) -> set[Path]:
@@ -51,17 +56,24 @@ def _resolved(files: GivenFiles) -> set[Path]:
 
 
 class Inputs:
-    def __init__(self, request: Request, progress: Progress = silent) -> None:
+    def __init__(
+        self, request: Request, progress: Progress = silent, threads: int | None = None
+    ) -> None:
         self._request, rules = request, request.read_rules
-        self._reactivities = _reactivity_file(request.reactivity)
+        file = _reactivity_file(request)
         reads, control = _files(request.reads), _files(request.control)
         if both := _resolved(reads) & _resolved(control):
             raise IrisError(f"{both.pop()} is given as reads and as their control.")
         reference = Reference(
             request.reference, request.annotation, request.rnas, request.rename, progress
         )
-        self.library = read_library(reads, reference, rules, progress)
-        self._control = read_library(control, reference, rules, progress) if control.paths else None
+        self._reactivities = Reactivities(file, reference) if file else None
+        self._without_control: list[str] = []
+        with FastqMapping(reference, threads, progress) as mapping:
+            self.library = read_library(mapping.ready(reads), reference, rules, progress)
+            self._control = None
+            if control.paths:
+                self._control = read_library(mapping.ready(control), reference, rules, progress)
         if reads.paths and not self.library.fates.used:
             raise IrisError(explain_no_reads(self.library.fates))
 
@@ -84,39 +96,36 @@ class Inputs:
         return self.job(names[0], Selection(names, singled_out=True))
 
     def job(self, name: str, among: Selection) -> Job:
-        request, library, notes = self._request, self.library, list(self.library.notes)
+        request, library, notes = self._request, self.library, self.library.notes_on(name)
         # Before the sequence is fetched, as it may be a chromosome's.
         folded_span(name, library.length(name), request.settings)
         rna = library.rna(name)
-        reactivity = self._reactivity(rna, among, notes)
         control = self._control_of(name, notes)
         if (duplexes := _in_memory(request.reads)) is None:
             duplexes, fates = library.duplexes(name), library.fates_of(name)
         else:
             fates = ReadFates(duplexes.total)
         rules = asdict(request.read_rules) if library.samples else {}
-        return Job(rna, duplexes, fates, request.settings, control, reactivity, tuple(notes), rules)
+        job = Job(rna, duplexes, fates, request.settings, control, None, tuple(notes), rules)
+        if self._reactivities:
+            several = len(among.names) > 1
+            return self._reactivities.added_to(job, several=several, singled_out=among.singled_out)
+        if request.reactivity is None:
+            return job
+        job = replace(job, reactivity=np.asarray(request.reactivity, float))
+        return job if job.settings.probe else replace(job, notes=(*notes, probe_note(job)))
 
     def _control_of(self, name: str, notes: list[str]) -> Duplexes | None:
         if self._control is None:
             return _in_memory(self._request.control)
         if not len(control := self._control.duplexes(name)):
+            self._without_control.append(name)
             notes.append("The control has no usable read on this RNA, so nothing was discounted.")
         return control
 
-    def _reactivity(self, rna: Rna, among: Selection, notes: list[str]) -> NDArray | None:
-        if (file := self._reactivities) is None:
-            given = self._request.reactivity
-            return None if given is None else np.asarray(given, float)
-        several = len(among.names) > 1
-        if several and not file.names:
-            raise IrisError(f"{file.path} does not name its RNA. Choose that one with --rna.")
-        if several or not among.singled_out:
-            if (values := file.for_rna(rna)) is None:
-                notes.append("The reactivity file has no values for this RNA.")
-            return values
-        if other := file.stand_in_for(rna):
-            if self.library.has_in_reference(other):
-                raise IrisError(f"{file.path} has values for {other}, and none for {rna.name}.")
-            notes.append(f"Took the reactivities of {other}, the only RNA in their file.")
-        return file.require(rna)
+    def evidence_notes(self) -> list[str]:
+        """What became of the other evidence, over all jobs so far."""
+        notes = self._reactivities.summary() if self._reactivities else []
+        if lacking := self._without_control:
+            notes.append(f"The control has no usable read on {listing(lacking)}.")
+        return notes

@@ -14,6 +14,7 @@ from iris_rna.model.settings import Settings
 from iris_rna.reads import ReadRules
 from iris_rna.reads.reference import ReferenceSource
 from iris_rna.reads.samples import ReadFiles
+from iris_rna.runtime.errors import IrisError
 
 ReadSource = ReadFiles | Duplexes | ArrayLike
 
@@ -42,6 +43,7 @@ class Request:
     reads: ReadSource | None = None
     control: ReadSource | None = None
     reactivity: FilePath | ArrayLike | None = None
+    probed_sequence: FilePath | None = None
     annotation: FilePath | None = None
     rename: Mapping[str, str] | None = None
     rnas: Sequence[str] = ()
@@ -50,6 +52,8 @@ class Request:
 
     def __post_init__(self) -> None:
         self.settings.refuse_unused(self.control, self.reactivity)
+        if self.probed_sequence and not is_files(self.reactivity):
+            raise IrisError("--probed-sequence describes a --reactivity file, and none is given.")
         if isinstance(self.reads, list | tuple) and not self.reads:
             object.__setattr__(self, "reads", None)
 

@@ -1,11 +1,12 @@
 """`evaluate`: an ensemble's scores beside those of two predictions that use no reads."""
 
 from dataclasses import dataclass
+from functools import partial
 from os import PathLike
 from typing import Any
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, NDArray
 
 from iris_rna.analysis.evaluation.conservation import conservation_kl, mutual_information_from
 from iris_rna.analysis.evaluation.icshape import (
@@ -18,7 +19,7 @@ from iris_rna.analysis.scores import agreement, likely_pairs
 from iris_rna.folding.constrained import LONGEST_OPTIMUM, minimum_energy_pairs
 from iris_rna.folding.partition import LOCAL_SPAN, boltzmann_probabilities
 from iris_rna.formats.conservation_files import read_matrix
-from iris_rna.formats.reactivity import read_reactivity
+from iris_rna.formats.reactivity import ReactivityFile
 from iris_rna.formats.structures import read_structure, read_structures
 from iris_rna.formats.text import FilePath
 from iris_rna.model.ensemble import Ensemble
@@ -73,6 +74,13 @@ def read_free_predictions(ensemble: Ensemble, span: Span) -> dict[str, PairProba
         "MFE": PairProbabilities.certain(*mfe),
         "Boltzmann": boltzmann.at_least(KL_FLOOR),
     }
+
+
+def _scores(notes: list[str], path: FilePath, rna: Rna) -> NDArray:
+    profile = ReactivityFile(path).require(rna)
+    if profile.note:
+        notes.append(profile.note)
+    return profile.values
 
 
 def _loaded(given: Any, read: Any, rna: Rna, dimensions: int) -> Any:
@@ -154,7 +162,7 @@ def evaluate(
     information = _information(rna, alignment, mutual_information, notes)
     fits = betas if isinstance(betas, BetaFits) else _refitted(betas, reactivity, notes)
     known = None if structure is None else _known_pairs(structure, rna, span, notes)
-    if (scores := _loaded(reactivity, read_reactivity, rna, 1)) is not None:
+    if (scores := _loaded(reactivity, partial(_scores, notes), rna, 1)) is not None:
         scores[: span.start] = scores[span.end :] = np.nan
         if outside := np.count_nonzero((scores < 0) | (scores > 1)):
             notes.append(f"{outside:,} reactivities lie outside icSHAPE's 0-1 and were clipped.")

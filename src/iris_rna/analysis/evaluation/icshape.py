@@ -50,9 +50,9 @@ def fit_to_structures(structures: FilePath, reactivity: FilePath) -> BetaFits:
     for known in read_structures(structures):
         if not known.length:
             continue
-        values = scores.for_rna(Rna(known.name, known.sequence or "N" * known.length))
-        if values is not None:
-            pairs = known.pairs
+        profile = scores.for_rna(Rna(known.name, known.sequence or "N" * known.length))
+        if profile is not None:
+            values, pairs = profile.values, known.pairs
             if known.dot_bracket:
                 pairs = pairs_from_dot_bracket(known.dot_bracket, nested_only=True)
             is_paired = np.isin(np.arange(known.length), pairs)
