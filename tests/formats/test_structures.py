@@ -105,3 +105,20 @@ def test_public_files(data):
     )
     assert len(read_structures(data / "formats" / "HS_LSU_3D.bpseq")[0].pairs) == 1553
     assert len(read_structures(data / "paper" / "rfam-structures.dbn")) == 286
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        ",i,j\n0,1,9\n1,2,8\n",
+        ",0,1\n0,1,9\n1,2,8\n",
+        '"V1" "V2"\n"1" 1 9\n"2" 2 8\n',
+        "My pairs\nscore\tright\tleft\n7\t9\t1\n5\t8\t2\n",
+        "Known pairs\n1 9 0.5\n2 8 0.9\n",
+        ",partner,base,position\n"
+        + "".join(f"{n},{p},G,{n + 1}\n" for n, p in enumerate([9, 8, 0, 0, 0, 0, 0, 2, 1])),
+    ],
+)
+def test_tables_of_pairs_are_read_by_their_column_names(tmp_path, text):
+    (tmp_path / "pairs.txt").write_text(text)
+    assert read_structures(tmp_path / "pairs.txt")[0].pairs.tolist() == [[0, 8], [1, 7]]

@@ -218,7 +218,7 @@ def test_files_that_hold_no_reads_say_what_they_are(files):
         (files.text([]), "is empty"),
         (files.sam([]), "holds no reads"),
         (files.text(["# only a comment"]), "holds no reads"),
-        (files.text(["@read", "ACGT", "+", "IIII"]), "iris align"),
+        (files.text([">read", "ACGT", ">next", "ACGT"]), "Give FASTQ, or alignments"),
         (files.text(["1 2 3"]), "line 1: .* is not a row of SAM"),
     ]:
         with pytest.raises(IrisError, match=cause):

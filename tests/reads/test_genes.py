@@ -123,3 +123,28 @@ def test_a_faulty_annotation_is_refused(files, genome, lines, cause):
     path = files.sam([files.line("r", 0, "chr1", 110, "20M30N20M")], GENOME)
     with pytest.raises(FormatError, match=cause):
         read_duplexes(path, genome, annotation=files.text(lines))
+
+
+def test_copies_of_a_gene_each_keep_their_reads(files):
+    lines = exon_lines("U1", "T1", [(100, 200)]) + exon_lines("U1", "T2", [(500, 600)])
+    path = files.sam(
+        [files.line(f"r{at}", 0, "chr1", at, "20M30N20M") for at in (110, 510)], GENOME
+    )
+    library = read_duplexes(path, annotation=files.text(lines))
+    assert {name: library.used(name) for name in library.names} == {
+        "U1_chr1:101": 1,
+        "U1_chr1:501": 1,
+    }
+
+
+def test_a_gene_across_a_circles_origin_is_left_out(files, genome):
+    spans = [
+        ("region", 1, 2000, "Is_circular=true"),
+        ("CDS", 101, 400, "ID=A"),
+        ("CDS", 1901, 2050, "ID=B"),
+    ]
+    genes = files.text("chr1\t.\t{}\t{}\t{}\t.\t+\t.\t{}".format(*span) for span in spans)
+    path = files.sam([files.line("r", 0, "chr1", 110, "20M30N20M")], GENOME)
+    library = read_duplexes(path, genome, annotation=genes)
+    assert (library.names, library.fates.used) == (("A",), 1)
+    assert "left out B" in library.notes[0]

@@ -1,5 +1,6 @@
 import gzip
 import json
+import re
 from collections import Counter
 
 import numpy as np
@@ -48,7 +49,7 @@ def test_every_file_is_accounted_for_and_reads_back(
     options += [f"--annotation={folder / annotation}"] if annotation else []
     for extra in [], options:
         assert main(["reads", "-r", str(folder / name), "-o", str(first), *extra]) == 0
-        assert f"{records:,}  100.0%  in all" in capsys.readouterr().out
+        assert re.search(rf" {records:,} +(100.0%  |records )in all", capsys.readouterr().out)
     assert bool(first.stat().st_size) != ("overlapping_arms" in name)
     if first.stat().st_size:
         assert main(["reads", "-r", str(first), "-o", str(second)]) == 0
@@ -135,3 +136,11 @@ def test_spikes_in_real_reads_are_removed(data, expected, files):
         assert files.read(files.reads([*arms, *spike])).fates.used == pytest.approx(
             len(arms), rel=0.01
         )
+
+
+def test_zikas_duplexes_at_favoured_cut_sites_are_kept(data):
+    folder = data / "molecules" / "ZIKV"
+    library = read_duplexes(folder / "comrades.bedpe.gz", folder / "ZIKV.fa")
+    gaps = Counter(map(tuple, library.duplexes("ZIKV").arms[:, 1:3].tolist()))
+    assert gaps[9535, 9715] == 46
+    assert library.fates.dropped["pile on one breakpoint"] < 25

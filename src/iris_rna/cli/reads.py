@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from iris_rna.cli.console import progress_display, say
-from iris_rna.cli.read_options import add_read_options, read_options
+from iris_rna.cli.read_options import add_read_options, read_options, whole_number_from
 from iris_rna.runtime.errors import IrisError
 
 
@@ -16,7 +16,7 @@ def add_parser(commands: Any) -> None:
         description="Write the usable duplexes as BEDPE, and count the fate of every read.",
     )
     parser.add_argument(
-        "-i", "--reference", type=Path, metavar="REF.fa", help="the FASTA they were mapped to"
+        "-i", "--reference", type=Path, metavar="REF.fa", help="the FASTA that they map to"
     )
     parser.add_argument(
         "-r",
@@ -25,11 +25,14 @@ def add_parser(commands: Any) -> None:
         nargs="+",
         action="extend",
         required=True,
-        help="SAM, BAM, CRAM, Chimeric.out.junction, .hyb, BEDPE, .pairs or Juicer medium",
+        help="FASTQ, SAM, BAM, CRAM, Chimeric.out.junction, .hyb, BEDPE, .pairs or Juicer medium",
     )
     parser.add_argument("-o", "--output", type=Path, required=True, metavar="ARMS.bedpe")
     parser.add_argument(
         "--rna", action="append", default=[], metavar="NAME", help="only this RNA; repeatable"
+    )
+    parser.add_argument(
+        "--threads", type=whole_number_from(1), metavar="N", help="cores for mapping FASTQ (all)"
     )
     add_read_options(parser)
     parser.set_defaults(run=run)
@@ -46,7 +49,7 @@ def run(args: argparse.Namespace) -> int:
         if not is_ours(output):
             raise IrisError(f"{output} exists, and IRIS did not write it. Choose another -o.")
     with progress_display() as progress:
-        options = read_options(args, ReadRules())
+        options = read_options(args, ReadRules()) | {"threads": args.threads}
         library = read_duplexes(
             args.reads, args.reference, rnas=args.rna, keep_names=True, progress=progress, **options
         )
@@ -55,6 +58,8 @@ def run(args: argparse.Namespace) -> int:
     for note in library.notes:
         say(f"Note: {note}")
     print(describe_reads(library.fates, library.sample_fates))
+    for diagnosis in library.diagnoses:
+        say(f"Warning: {diagnosis}")
     if not duplexes:
         say(explain_no_reads(library.fates))
     total = sum(rows.total for rows in duplexes.values())

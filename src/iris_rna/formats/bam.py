@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.formats import cigar
-from iris_rna.formats.pieces import AlignedBases, hash_name
+from iris_rna.formats.pieces import NAME_FACTOR, SHARED, SUPPLEMENTARY, AlignedBases, hash_name
 from iris_rna.formats.text import CHUNK_SIZE, FilePath, Stream, damaged, opened
 from iris_rna.runtime.jit import inlined, jitted
 
@@ -31,12 +31,18 @@ CONTIG_AT, START_AT, NAME_SIZE_AT, OPERATIONS_AT, FLAG_AT, BASES_AT, NAME_AT = (
     20,
     36,
 )
+MATE_CONTIG_AT, MATE_START_AT = 24, 28
 TAG_SA, TAG_NH = int.from_bytes(b"SA", "little"), int.from_bytes(b"NH", "little")
+# segemehl gives a split's first base in its read, and names the previous and the next split.
+TAG_XX, TAG_XP, TAG_XC = (int.from_bytes(tag, "little") for tag in (b"XX", b"XP", b"XC"))
+# `iris align` numbers its reads in this tag.
+TAG_NUMBER = int.from_bytes(b"ir", "little")
 VALUE_SIZES = np.zeros(256, np.int64)
 VALUE_SIZES[list(b"AcCsSiIf")] = 1, 1, 1, 2, 2, 4, 4, 4
 BASE_LETTERS = str.maketrans("0123456789abcdef", "=ACMGRSVTWYHKDBN")
 # Columns of `Block.fields`. HITS is the NH tag, or 0; OTHER_PARTS counts the SA tag's entries.
-OFFSET, CONTIG, START, FLAG, HITS, OTHER_PARTS = range(6)
+# SPLIT_START is 0 unless the record is one of several splits of a read by segemehl.
+OFFSET, CONTIG, START, FLAG, HITS, OTHER_PARTS, MATE_CONTIG, MATE_START, SPLIT_START = range(9)
 CORRUPT = -1
 
 
@@ -48,6 +54,11 @@ class Block(NamedTuple):
     names: NDArray[np.uint64]
     cigars: cigar.Cigars
     other_parts: bytes
+
+    def label(self, row: int) -> str:
+        start = int(self.fields[row, OFFSET])
+        name = self.data[start + NAME_AT : start + NAME_AT + self.data[start + NAME_SIZE_AT] - 1]
+        return name.decode(errors="replace")
 
     def labels(self) -> "pl.Series":
         """The read names."""
@@ -81,6 +92,12 @@ def read_contigs(path: FilePath) -> dict[str, int]:
             raise damaged(path, "BAM's end-of-file marker is missing")
     with opened(path) as stream:
         return _header(stream)
+
+
+def read_header(path: FilePath) -> str:
+    with opened(path) as stream:
+        size = int.from_bytes(stream.read(len(MAGIC) + 4)[len(MAGIC) :], "little")
+        return stream.read(size).decode(errors="replace")
 
 
 def _header(stream: Stream) -> dict[str, int]:
@@ -143,7 +160,7 @@ def _unsigned(data: NDArray[np.uint8], at: int, size: int) -> int:
 def _scan(data: NDArray[np.uint8], contig_count: int) -> tuple:
     """The bytes taken by whole records, or CORRUPT, and those records' columns."""
     most = len(data) // NAME_AT + 1
-    fields = np.empty((most, 6), np.int32)
+    fields = np.empty((most, SPLIT_START + 1), np.int32)
     names = np.empty(most, np.uint64)
     operations = np.empty(len(data) // 4, np.int64)
     first = np.zeros(most + 1, np.int64)
@@ -164,7 +181,7 @@ def _scan(data: NDArray[np.uint8], contig_count: int) -> tuple:
         for index in range(count):
             operations[first[row] + index] = _unsigned(data, cigar_at + 4 * index, 4)
         first[row + 1] = first[row] + count
-        hits, text_start, text_end = _find_tags(data, tags_at, end)
+        hits, number, split_start, text_start, text_end = _find_tags(data, tags_at, end)
         entries, in_number = 0, False
         for index in range(text_start, text_end):
             letter = other_parts[text_size] = data[index]
@@ -178,7 +195,14 @@ def _scan(data: NDArray[np.uint8], contig_count: int) -> tuple:
         fields[row, OFFSET], fields[row, CONTIG] = at, contig
         fields[row, START] = np.int32(_unsigned(data, at + START_AT, 4))
         fields[row, FLAG] = _unsigned(data, at + FLAG_AT, 2)
+        if number >= 0:
+            names[row] = (names[row] ^ np.uint64(number)) * NAME_FACTOR
+            if hits > 1 and not fields[row, FLAG] & SUPPLEMENTARY:
+                fields[row, FLAG] |= SHARED
         fields[row, HITS], fields[row, OTHER_PARTS] = hits, entries
+        fields[row, MATE_CONTIG] = np.int32(_unsigned(data, at + MATE_CONTIG_AT, 4))
+        fields[row, MATE_START] = np.int32(_unsigned(data, at + MATE_START_AT, 4))
+        fields[row, SPLIT_START] = split_start
         at, row = end, row + 1
     return (
         at,
@@ -191,16 +215,22 @@ def _scan(data: NDArray[np.uint8], contig_count: int) -> tuple:
 
 
 @inlined
-def _find_tags(data: NDArray[np.uint8], at: int, end: int) -> tuple[int, int, int]:
-    """The value of NH, and where the text of SA starts and ends."""
-    hits = text_start = text_end = 0
+def _find_tags(data: NDArray[np.uint8], at: int, end: int) -> tuple[int, int, int, int, int]:
+    """The values of NH and of ir (or -1), a split's start, and the span of the text of SA."""
+    hits = split_start = is_split = text_start = text_end = 0
+    number = -1
     while at + 4 <= end:
         tag, kind = _unsigned(data, at, 2), data[at + 2]
         at += 3
+        is_split |= tag in (TAG_XP, TAG_XC)
         size = VALUE_SIZES[kind]
         if size:
             if tag == TAG_NH and at + size <= end:
                 hits = _unsigned(data, at, size)
+            elif tag == TAG_NUMBER and at + size <= end:
+                number = _unsigned(data, at, size)
+            elif tag == TAG_XX and at + size <= end:
+                split_start = _unsigned(data, at, size)
         elif kind == ord("B") and at + 5 <= end:
             size = 5 + VALUE_SIZES[data[at]] * _unsigned(data, at + 1, 4)
         else:
@@ -210,4 +240,4 @@ def _find_tags(data: NDArray[np.uint8], at: int, end: int) -> tuple[int, int, in
                 text_start, text_end = at, at + size
             size += 1
         at += size
-    return hits, text_start, text_end
+    return hits, number, split_start * is_split, text_start, text_end

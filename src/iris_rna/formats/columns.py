@@ -1,13 +1,16 @@
 """Finding a table's columns by the names in its header."""
 
 import re
+from collections import Counter
 from collections.abc import Sequence
+from functools import lru_cache
 
 # What pandas, R and readr call a column of row labels, once `plain` has seen it.
 INDEX_NAME = re.compile(r"(unnamed\d+|index|rownames?|rn)?")
 READR_INDEX = "...1"
 
 
+@lru_cache(1024)
 def plain(name: str) -> str:
     """A column's name without case, spaces and punctuation."""
     return re.sub(r"[\W_]+", "", name.lower())
@@ -33,18 +36,21 @@ class Header:
         names = [""] * lacks_index_name(heading, rows) + list(heading)
         self.has_index = names[0] == READR_INDEX or bool(INDEX_NAME.fullmatch(plain(names[0])))
         self.names = [plain(name) for name in _numbered_twins(names)]
+        self._places = {name: at for at, name in reversed(list(enumerate(self.names)))}
 
     def find(self, *names: str) -> int | None:
         """The place in a row of the first of `names` that the header has."""
-        return next((self.names.index(n) for n in map(plain, names) if n in self.names), None)
+        return next((self._places[n] for n in map(plain, names) if n in self._places), None)
 
 
 def _numbered_twins(names: list[str]) -> list[str]:
     """start1 and start2 for a name that is there twice. pandas and R call the second start.1."""
+    known = set(names)
     stems = [
-        name.removesuffix(".1") if name.removesuffix(".1") in names else name for name in names
+        name.removesuffix(".1") if name.removesuffix(".1") in known else name for name in names
     ]
+    counts, last = Counter(stems), {stem: at for at, stem in enumerate(stems)}
     return [
-        f"{stem}{stems[: at + 1].count(stem)}" if stem and stems.count(stem) == 2 else stem
+        f"{stem}{1 + (at == last[stem])}" if stem and counts[stem] == 2 else stem
         for at, stem in enumerate(stems)
     ]

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from itertools import chain, islice
+from itertools import chain, islice, takewhile
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -10,15 +10,22 @@ import pysam
 
 from iris_rna.formats.bam import Block, read_blocks
 from iris_rna.formats.pieces import LARGEST_POSITION
-from iris_rna.formats.text import FilePath, damaged, excerpt, text_chunks, whole_number
+from iris_rna.formats.text import (
+    FilePath,
+    content_lines,
+    damaged,
+    excerpt,
+    text_chunks,
+    whole_number,
+)
 from iris_rna.runtime.errors import FormatError
 
 SAM_COLUMNS = 11
 RECORDS_AT_ONCE = 100_000
-# Name, flag, contig, position, CIGAR and tags. Without the bases, htslib never looks for the
+# Name, flag, contig, position, CIGAR, mate and tags. Without the bases, htslib never looks for the
 # CRAM's reference, which it might otherwise download.
 CRAM_OPTIONS: list = [
-    f"required_fields={0x1 | 0x2 | 0x4 | 0x8 | 0x20 | 0x800}".encode(),
+    f"required_fields={0x1 | 0x2 | 0x4 | 0x8 | 0x20 | 0x40 | 0x80 | 0x800}".encode(),
     b"decode_md=0",
 ]
 
@@ -64,6 +71,11 @@ def sam_contigs(path: FilePath) -> dict[str, int]:
                     return contigs
                 used.update(line.split("\t", 3)[2:3])
     return contigs or dict.fromkeys(sorted(used - {"*", ""}), 0)
+
+
+def sam_header(path: FilePath) -> str:
+    lines = (line for _, line in content_lines(path, 1 << 16))
+    return "\n".join(takewhile(lambda line: line[0] == "@", lines))
 
 
 def sam_blocks(path: FilePath, contigs: dict[str, int]) -> Iterator[tuple[Block, float]]:
@@ -122,6 +134,11 @@ def _opened_cram(path: FilePath) -> Iterator[pysam.AlignmentFile]:
 def cram_contigs(path: FilePath) -> dict[str, int]:
     with _opened_cram(path) as cram:
         return dict(zip(cram.references, cram.lengths, strict=True))
+
+
+def cram_header(path: FilePath) -> str:
+    with _opened_cram(path) as cram:
+        return str(cram.header)
 
 
 def cram_blocks(path: FilePath, contigs: dict[str, int]) -> Iterator[tuple[Block, float]]:

@@ -6,7 +6,9 @@ from typing import NamedTuple, TypeVar
 
 from iris_rna.formats.columns import Header, is_numbered
 from iris_rna.formats.text import (
+    ANY_SPACE,
     COMMENT,
+    MISSING_WORDS,
     SEPARATORS,
     FilePath,
     is_heading,
@@ -19,7 +21,7 @@ from iris_rna.formats.text import (
 from iris_rna.runtime.errors import FormatError
 
 LINES_SEARCHED, COMMENTS_SEARCHED = 50, 5
-LONGEST_ROW = 1 << 20
+LONGEST_ROW, MOST_FIELDS = 1 << 20, 1000
 PAIRS_HEADER = "#columns:"
 FEWEST_TELLING_NAMES = 3
 
@@ -105,12 +107,13 @@ def find_layout(
     readings: list[tuple[_Reading, Format, str]] = []
     misfits: list[tuple[int, str, int]] = []
     for separator in SEPARATORS:
-        table = {at: split_at(line, separator) for at, line in lines.items()}
+        table = {at: split_at(line, separator)[:MOST_FIELDS] for at, line in lines.items()}
         headings = {at: _names_in_comment(line, separator) for at, line in comments.items()}
         headings |= {at: row for at, row in table.items() if is_heading(row) or is_numbered(row)}
         table = {at: row for at, row in table.items() if not is_numbered(row)}
+        headers = {at: _headers(row, at, table) for at, row in headings.items() if len(row) > 2}
         for form in formats:
-            found = _readings(form, headings, table, misfits)
+            found = _readings(form, headers, table, misfits)
             readings += [(reading, form, separator) for reading in found]
     readings = [each for each in readings if each[0].rows or each[0].merit[0]]
     if not readings:
@@ -120,11 +123,12 @@ def find_layout(
         return None
     best, form, separator = max(readings, key=lambda each: each[0].merit)
     first_row = best.rows[0] if best.rows else best.header_line + 1
+    width = len(split_at(lines.get(first_row, ""), separator))
     above = {
         at: line
         for at, line in lines.items()
         if at <= best.header_line
-        or (at < first_row and _is_title(line, separator, form, best.places))
+        or (at < first_row and _is_title(line, separator, form, best.places, width))
     }
     first_line = next((at for at in lines if at not in above), max(lines, default=0) + 1)
     has_header = bool(best.merit[0])
@@ -155,21 +159,24 @@ def _names_in_comment(line: str, separator: str) -> Fields:
     return split_at(line.lstrip("# "), separator) or [""]
 
 
+def _headers(heading: Fields, number: int, table: dict[int, Fields]) -> tuple[Header, Header]:
+    """Rows with one more field than their header start with a label, or end in an unnamed one."""
+    return Header(heading, [row for at, row in table.items() if at > number]), Header(heading)
+
+
 def _readings(
     form: TableFormat,
-    headings: dict[int, Fields],
+    headers: dict[int, tuple[Header, Header]],
     table: dict[int, Fields],
     misfits: list[tuple[int, str, int]],
 ) -> Iterator[_Reading]:
     """By each heading that names columns of `form`, or else by position."""
     named = labelled = False
-    for number, heading in headings.items():
+    for number, choices in headers.items():
         below = {at: row for at, row in table.items() if at > number}
         samples = list(below.values())
-        # A row with one more field than the header may also have an unnamed last column.
-        headers = [Header(heading, samples), Header(heading)]
-        labelled |= len(heading) > 2 and headers[0].has_index
-        for header in headers:
+        labelled |= choices[0].has_index
+        for header in choices:
             found = form.named_places(header)
             count = sum(place is not None for place in found)
             if count < FEWEST_TELLING_NAMES:
@@ -214,7 +221,7 @@ def _completed(form: TableFormat, found: Places, shift: int, rows: list[Fields])
     return tuple(places)
 
 
-def _is_title(line: str, separator: str, form: TableFormat, places: Places) -> bool:
+def _is_title(line: str, separator: str, form: TableFormat, places: Places, width: int) -> bool:
     """Whether a line above the rows is a title or a header, rather than a faulty row."""
     fields = split_at(line, separator)
     if line.startswith(("track ", "browser ")) or is_numbered(fields):
@@ -222,10 +229,11 @@ def _is_title(line: str, separator: str, form: TableFormat, places: Places) -> b
     placed = [(c, at) for c, at in zip(form.columns, places, strict=False) if at is not None]
     wide_enough = all(at < len(fields) for column, at in placed if column.required)
     partly_fits = any(
-        column.fits(fields[at]) and not column.fits("word")
+        column.fits(fields[at]) or fields[at].lower() in MISSING_WORDS
         for column, at in placed
-        if at < len(fields) and fields[at]
+        if at < len(fields) and fields[at] and not column.fits("word")
     )
-    if wide_enough and partly_fits and separator != " ":
+    # Between spaces, a title's words pass for fields.
+    if wide_enough and partly_fits and (separator != ANY_SPACE or len(fields) == width):
         return False
     return is_heading(split_fields(line))

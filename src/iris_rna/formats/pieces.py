@@ -21,6 +21,7 @@ LARGEST_POSITION = 2**31 - 1
 
 # A record's flags are SAM's, and ours above them.
 PAIRED, UNMAPPED, REVERSE, FIRST_MATE, SECOND_MATE = 0x1, 0x4, 0x10, 0x40, 0x80
+PROPER_PAIR, MATE_UNMAPPED = 0x2, 0x8
 SECONDARY, FAILED_QC, DUPLICATE, SUPPLEMENTARY = 0x100, 0x200, 0x400, 0x800
 BRIDGED = 1 << 16  # A piece runs across a gap too short to split it.
 CHIMERIC = 1 << 17  # Other records may describe the same read.
@@ -35,6 +36,8 @@ EXTENT_SHIFT = 24
 # The kind of file that holds some of the reads of a BAM from the same run.
 JUNCTIONS = "a STAR junction file"
 KARR_TABLE = "a KARR-seq table"
+# In the header of a BAM of simulated reads.
+SIMULATED = "simulated by IRIS"
 
 NO_NAME = 0
 NAME_SEED, NAME_FACTOR = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
@@ -130,7 +133,8 @@ class ReadFile:
     """An opened file of reads. `contigs` has their lengths, or 0 where it gives none.
 
     `batches` yields records with the share of the file done, and fills `spot_checks` too. With
-    `inner_points`, its points are the ends of arms that run outward from them.
+    `inner_points`, its points are the ends of arms that run outward from them. `header` is
+    that of SAM. Once it is read, `only_chimeras` says if it is STAR's separate chimeric output.
     """
 
     path: FilePath
@@ -141,6 +145,8 @@ class ReadFile:
     spot_checks: list[AlignedBases] = field(default_factory=list)
     inner_points: bool = False
     notes: list[str] = field(default_factory=list)
+    header: str = ""
+    only_chimeras: bool = False
 
 
 def join_labels(parts: Sequence["pl.Series | None"]) -> "pl.Series | None":
@@ -154,6 +160,18 @@ def join_labels(parts: Sequence["pl.Series | None"]) -> "pl.Series | None":
 def compacted(labels: "pl.Series") -> "pl.Series":
     """A copy: strings picked from a column would keep all of its text in memory."""
     return labels + ""
+
+
+def as_lines(texts: "pl.Series") -> bytes:
+    """The texts end to end, each followed by a newline."""
+    import polars as pl
+
+    return (texts + "\n").str.join().cast(pl.Binary).item()
+
+
+def hash_labels(labels: "pl.Series") -> NDArray[np.uint64]:
+    """Equal to the hashes of the same read names in a BAM."""
+    return _hash_lines(np.frombuffer(as_lines(labels), np.uint8), labels.str.len_bytes().to_numpy())
 
 
 def extent_flag(extent: Extent) -> int:
@@ -182,7 +200,7 @@ def hash_name(text: NDArray[np.uint8], start: int, end: int) -> np.uint64:
 
 
 @jitted
-def hash_names(lines: NDArray[np.uint8], sizes: NDArray[np.uint32]) -> NDArray[np.uint64]:
+def _hash_lines(lines: NDArray[np.uint8], sizes: NDArray[np.uint32]) -> NDArray[np.uint64]:
     """The hashes of names of these sizes, each followed by a newline."""
     hashes, at = np.empty(len(sizes), np.uint64), 0
     for row, size in enumerate(sizes):

@@ -21,6 +21,7 @@ class Alignments(NamedTuple):
 
     contigs: dict[str, int]
     blocks: Iterable[tuple[bam.Block, float]]
+    header: str
 
 
 def open_read_file(
@@ -34,17 +35,17 @@ def open_read_file(
     with opened(path) as stream:
         start = stream.read(1 << 12)
     if start.startswith(bam.MAGIC):
-        return Alignments(bam.read_contigs(path), bam.read_blocks(path))
+        return Alignments(bam.read_contigs(path), bam.read_blocks(path), bam.read_header(path))
     if start.startswith(b"CRAM") and b"\0" in start:
-        from iris_rna.formats.htslib import cram_blocks, cram_contigs
+        from iris_rna.formats.htslib import cram_blocks, cram_contigs, cram_header
 
         contigs = cram_contigs(path)
-        return Alignments(contigs, cram_blocks(path, contigs))
+        return Alignments(contigs, cram_blocks(path, contigs), cram_header(path))
     if SAM_START.match(start):
-        from iris_rna.formats.htslib import sam_blocks, sam_contigs
+        from iris_rna.formats.htslib import sam_blocks, sam_contigs, sam_header
 
         contigs = sam_contigs(path)
-        return Alignments(contigs, sam_blocks(path, contigs))
+        return Alignments(contigs, sam_blocks(path, contigs), sam_header(path))
     if SEQUENCES_START.match(start):
         raise FormatError(path, "holds sequences without qualities. Give FASTQ, or alignments.")
     from iris_rna.formats.read_tables import open_table

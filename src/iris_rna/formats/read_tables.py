@@ -30,6 +30,7 @@ from iris_rna.formats.pieces import (
     ReadFile,
     Records,
     Splitting,
+    as_lines,
     compacted,
     extent_flag,
     sampled_rows,
@@ -81,7 +82,7 @@ class _Parser:
         names = rows.hashes(9)
         segments = []
         for contig, strand, start, operations in ((0, 2, 10, 11), (3, 5, 12, 13)):
-            cigars, valid = cigar.parse_cigars(rows.joined(operations), len(rows))
+            cigars, valid = cigar.parse_cigars(as_lines(rows.text(operations)), len(rows))
             rows.expect(valid, operations, "a CIGAR")
             starts = rows.integers(start, "a start", 1) - 1
             segment, _ = cigar.cut_at_gaps(
@@ -312,6 +313,7 @@ def open_table(
         [check._replace(contig=renumbered[check.contig]) for check in parser.spot_checks],
         parser.inner_points,
         [by_its_name] if in_doubt and inner else [],
+        only_chimeras=table is tables.JUNCTION,
     )
 
 

@@ -7,6 +7,7 @@ import pysam
 
 from iris_rna.formats import bedpe
 from iris_rna.formats.ensemble_json import read_ensemble
+from iris_rna.formats.pieces import SIMULATED
 from iris_rna.formats.structures import read_structures
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.rna import Rna
@@ -14,7 +15,6 @@ from iris_rna.model.structure import dot_bracket_with_knots
 from iris_rna.runtime.atomic import replacing, write_atomically
 from iris_rna.runtime.errors import FormatError, IrisError
 
-MARK = "simulated by IRIS"
 MATCH, SKIP = 0, 3
 
 
@@ -23,7 +23,7 @@ def write_bam(path: Path, reads: Sequence[tuple[Rna, Duplexes]]) -> None:
     header = {
         "HD": {"VN": "1.6", "SO": "coordinate"},
         "SQ": [{"SN": rna.name, "LN": len(rna)} for rna, _ in reads],
-        "CO": [f"Reads {MARK}"],
+        "CO": [f"Reads {SIMULATED}"],
     }
     with replacing(path) as partial, pysam.AlignmentFile(str(partial), "wb", header=header) as bam:
         record = pysam.AlignedSegment(bam.header)
@@ -41,10 +41,10 @@ def write_bam(path: Path, reads: Sequence[tuple[Rna, Duplexes]]) -> None:
 def _is_simulated(path: Path) -> bool:
     if path.suffix != ".bam":
         with path.open("rb") as file:
-            return MARK.encode() in file.readline(4096)
+            return SIMULATED.encode() in file.readline(4096)
     try:
         with pysam.AlignmentFile(str(path), check_sq=False) as bam:
-            return MARK in str(bam.header)
+            return SIMULATED in str(bam.header)
     except (OSError, ValueError):
         return False
 
@@ -72,12 +72,12 @@ def write_simulation(
             raise IrisError(f"{file} exists, and is not an IRIS simulation. Choose another -o.")
     shares = [proportion / sum(proportions) for proportion in proportions]
     records = (
-        f">{rna.name} {MARK}, proportion {share:.4f}\n{rna.sequence}\n{structure}\n"
+        f">{rna.name} {SIMULATED}, proportion {share:.4f}\n{rna.sequence}\n{structure}\n"
         for structure, share in zip(structures, shares, strict=True)
     )
     write_atomically(truth, "".join(records))
     if with_reference:
-        write_atomically(reference, f">{rna.name} for reads {MARK}\n{rna.sequence}\n")
+        write_atomically(reference, f">{rna.name} for reads {SIMULATED}\n{rna.sequence}\n")
     if path.suffix == ".bam":
         write_bam(path, [(rna, duplexes)])
     else:

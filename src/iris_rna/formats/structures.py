@@ -3,9 +3,11 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from itertools import takewhile
 from operator import eq
 from pathlib import Path
 
+from iris_rna.formats.columns import Header, is_numbered
 from iris_rna.formats.names import listing_with_lengths, plain_name
 from iris_rna.formats.text import (
     FilePath,
@@ -26,6 +28,12 @@ DOT_BRACKET = re.compile(
     r"([A-Za-z]*[.()\[\]{}<>][.()\[\]{}<>A-Za-z,:_~-]*)(\s+[(\[{]?\s*[-+\d].*)?"
 )
 SEQUENCE = re.compile(r"[ACGTUNRYKMSWBDHVX ]+", re.IGNORECASE)
+LINES_SEARCHED = 20
+# The names of BPSEQ's columns, and of a pair list's.
+COLUMN_NAMES = (
+    ("position pos i index", "base nucleotide nt", "partner pair paired j"),
+    ("i pos1 position1 left base1 nt1 start", "j pos2 position2 right base2 nt2 end"),
+)
 BPSEQ_COLUMNS = 3
 
 
@@ -46,7 +54,7 @@ class KnownStructure:
 
 def read_structures(path: FilePath) -> list[KnownStructure]:
     """Every structure of a file. Those without a name take the file's."""
-    lines = list(content_lines(path))
+    lines = _in_usual_order(list(content_lines(path)))
     for _, line in lines:
         if line[0] == ">" and not _is_dot_bracket(line):
             continue
@@ -58,6 +66,30 @@ def read_structures(path: FilePath) -> list[KnownStructure]:
         if _is_dot_bracket(line):
             return list(_dot_brackets(path, lines))
     raise FormatError(path, "holds no structure. Give dot-bracket, CT, BPSEQ or a list of pairs.")
+
+
+def _in_usual_order(lines: Lines) -> Lines:
+    """A table of pairs or bases without its header and index, and with named columns in order."""
+    table = [split_fields(line) for _, line in lines[:LINES_SEARCHED]]
+    above = list(
+        takewhile(lambda row: is_heading(row) or is_numbered(row) or row == ["", "0", "1"], table)
+    )
+    if not above or len(above) == len(table) or len(above[-1]) < 2 or lines[0][1][0] == ">":
+        return lines
+    header = Header(above[-1], table[len(above) :])
+    for columns in COLUMN_NAMES:
+        places = [header.find(*names.split()) for names in columns]
+        if None not in places:
+            break
+    else:
+        # A title of few words must not pass for a header that lacks the index's name.
+        if not Header(above[-1]).has_index and above[-1][:2] != ["V1", "V2"]:
+            return lines
+        if not header.has_index:
+            return lines
+        places = list(range(1, len(header.names)))
+    rows = ((number, dict(enumerate(split_fields(line)))) for number, line in lines[len(above) :])
+    return [(number, "\t".join(row.get(at or 0, "?") for at in places)) for number, row in rows]
 
 
 def read_structure(path: FilePath, rna: Rna) -> Pairs:

@@ -9,7 +9,7 @@ from numpy.typing import ArrayLike, NDArray
 
 from iris_rna.formats.fields import split_table
 from iris_rna.formats.layout import LONGEST_ROW, Layout, Places
-from iris_rna.formats.pieces import LARGEST_POSITION, hash_names
+from iris_rna.formats.pieces import LARGEST_POSITION, hash_labels
 from iris_rna.formats.text import CHUNK_SIZE, FilePath, excerpt, text_chunks, whole_number
 from iris_rna.runtime.errors import FormatError
 
@@ -45,12 +45,7 @@ class Rows:
         return self.text(column).str.len_bytes().to_numpy()
 
     def hashes(self, column: int) -> NDArray[np.uint64]:
-        """Equal to the hashes of the same read names in a BAM."""
-        return hash_names(np.frombuffer(self.joined(column), np.uint8), self.sizes(column))
-
-    def joined(self, column: int) -> bytes:
-        """The fields end to end, each followed by a newline."""
-        return (self.text(column) + "\n").str.join().cast(pl.Binary).item()
+        return hash_labels(self.text(column))
 
     def equals(self, column: int, word: str) -> NDArray[np.bool_]:
         """Empty fields, `.` and `*` are all the same."""

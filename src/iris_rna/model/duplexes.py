@@ -15,6 +15,9 @@ from iris_rna.runtime.errors import IrisError
 
 POINT_ARM = 60  # the arm that stands in for a point
 COLUMNS = ("arms", "counts", "source", "extent")  # what is stored for each row
+# The fates of records that only repeat a read.
+SECONDARY_ALIGNMENT, FURTHER_RECORD = "secondary alignment", "further record of a read"
+REPEATS = (SECONDARY_ALIGNMENT, FURTHER_RECORD)
 
 
 class Extent(IntEnum):
@@ -132,3 +135,8 @@ class ReadFates:
     @property
     def total(self) -> int:
         return self.used + sum(self.dropped.values())
+
+    @property
+    def reads(self) -> int:
+        """`total` counts records, and this counts each read, or pair of mates, once."""
+        return self.total - sum(self.dropped.get(fate, 0) for fate in REPEATS)

@@ -17,7 +17,10 @@ from iris_rna.formats.pieces import (
     NO_NAME,
     SECOND_MATE,
     SECONDARY,
+    SHARED,
     START,
+    STRAND,
+    SUPPLEMENTARY,
     Records,
     offsets,
 )
@@ -61,7 +64,7 @@ def may_be_halves(block: bam.Block, in_read: NDArray) -> NDArray[np.bool_]:
     """Records that look as in Chimeric.out.sam. They wait, since the file may have been sorted."""
     hits, flags, other_parts = block.fields[:, [bam.HITS, bam.FLAG, bam.OTHER_PARTS]].T
     clipped = np.maximum(in_read[:, READ_START], in_read[:, READ_LENGTH] - in_read[:, READ_END])
-    two_hits = hits == 2
+    two_hits = (hits == 2) & (flags & SHARED == 0)
     if np.count_nonzero(flags & SECONDARY) >= len(flags) // 4:
         two_hits |= hits == 0
     return (
@@ -80,9 +83,42 @@ def join_halves(records: Records, in_read: NDArray) -> Iterator[Records]:
     chimeric = _are_different_bases(in_read[one], in_read[other]) & (
         (records.flags[one] ^ records.flags[other]) & SECONDARY != 0
     )
-    one, other = one[chimeric], other[chimeric]
-    joined = records.take(np.column_stack([one, other]).ravel()).joined(2 * np.arange(len(one)))
-    joined.flags[:] = (records.flags[one] | records.flags[other]) & ~SECONDARY | CHIMERIC
+    rows = np.column_stack([one[chimeric], other[chimeric]]).ravel()
+    return join_runs(records, rows, np.arange(len(rows)) % 2 == 0)
+
+
+def are_splits(block: bam.Block) -> NDArray[np.bool_]:
+    """segemehl's parts of a read that is not in order on one strand. They are not clipped."""
+    starts, flags, other_parts = block.fields[:, [bam.SPLIT_START, bam.FLAG, bam.OTHER_PARTS]].T
+    return (starts > 0) & (flags & SECONDARY == 0) & (other_parts == 0) & (block.names != NO_NAME)
+
+
+def join_splits(records: Records, read_starts: NDArray) -> Iterator[Records]:
+    mates = records.flags & (FIRST_MATE | SECOND_MATE)
+    rows = np.lexsort((read_starts, mates, records.names))
+    further = (np.diff(records.names[rows]) == 0) & (np.diff(mates[rows]) == 0)
+    return join_runs(records, rows, np.r_[True, ~further])
+
+
+def join_runs(
+    records: Records, rows: NDArray[np.intp], opens: NDArray[np.bool_]
+) -> Iterator[Records]:
+    """One record for each run of `rows`, whose first row `opens` it; and then all other records."""
+    joined = records.take(rows).joined(np.flatnonzero(opens))
+    flags = np.bitwise_or.reduceat(records.flags[rows], np.flatnonzero(opens))
+    mate = FIRST_MATE | SECOND_MATE
+    joined.flags[:] = flags & ~(SECONDARY | SUPPLEMENTARY | mate) | joined.flags & mate | CHIMERIC
     yield joined
-    records.flags[other] |= ABSORBED
-    yield records.take(np.setdiff1d(np.arange(len(records)), one, assume_unique=True))
+    records.flags[rows[~opens]] |= ABSORBED
+    yield records.take(np.setdiff1d(np.arange(len(records)), rows[opens], assume_unique=True))
+
+
+def mirror(records: Records, chosen: NDArray[np.bool_]) -> Records:
+    """Turn the `chosen` records into those of their reads' reverse complements, in place."""
+    if chosen.any():
+        sizes = np.diff(records.first)
+        rows = np.flatnonzero(np.repeat(chosen, sizes))
+        mirrors = np.repeat(records.first[:-1] + records.first[1:] - 1, sizes)[rows] - rows
+        records.pieces[rows] = records.pieces[mirrors]
+        records.pieces[rows, STRAND] *= -1
+    return records

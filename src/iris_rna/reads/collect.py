@@ -12,10 +12,11 @@ from iris_rna.formats.pieces import ReadFile, Records
 from iris_rna.reads import judge
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.fit import FIX, check_fit
+from iris_rna.reads.mates import PairTally
 from iris_rna.reads.reference import Reference
 from iris_rna.reads.rules import ReadRules
 from iris_rna.reads.shortlist import GROUPED, RECORD, Shortlist, Tally
-from iris_rna.reads.strand import keep_library_strand
+from iris_rna.reads.strand import ignore_strands_on_genome
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.progress import Progress
 
@@ -32,32 +33,38 @@ def collect(
     notes: list[str],
     progress: Progress,
 ) -> Shortlist:
-    """The file's shortlist on the library's strand. All other records are added to `tally`."""
+    """The file's shortlist, on both strands. All other records are added to `tally`."""
     numbers = {name: number for number, name in enumerate(reference.contigs)}
     ours = [numbers.get(matches.get(name, ""), judge.NOWHERE) for name in file.contigs]
     contig_numbers = np.array([*ours, judge.NOWHERE], np.int64)
     furthest = np.zeros(len(contig_numbers), np.int64)
     own_fates = np.zeros(len(Fate), np.int64)
+    pairs = PairTally(tally, file_number)
 
     def parts() -> Iterator[Shortlist]:
         for records, share in file.batches:
             verdicts = judge.judge(records, contig_numbers, reference, rules)
             waiting = (verdicts.fates == Fate.USED) | (records.flags & piece.CHIMERIC != 0)
-            tally.add(verdicts.rnas, file_number, verdicts.fates, records.counts * ~waiting)
+            waiting |= (records.flags & piece.SHARED != 0) & (np.diff(records.first) > 1)
+            settled = ~waiting
+            if not rules.every_record:
+                settled &= ~pairs.take(records, verdicts.rnas, verdicts.fates, waiting)
+            tally.add(verdicts.rnas, file_number, verdicts.fates, records.counts * settled)
             own_fates[:] += np.bincount(verdicts.fates, minlength=len(Fate))
             contigs, ends = records.pieces.T[[piece.CONTIG, piece.END]].astype(np.int64)
             np.maximum.at(furthest, contigs, ends)
             yield _shortlisted(records, verdicts, waiting)
             progress(f"Reading {Path(file.path).name}", share)
+        pairs.finish()
         if not own_fates.any():
             raise IrisError(f"{file.path}: holds no reads.")
 
     shortlist = Shortlist.concatenate(parts())
     shortlist.records["file"] = file_number
     reached = {name: int(end) for name, end in zip(file.contigs, furthest, strict=False) if end}
-    notes += check_fit(file, matches, reference, list(reached))
+    notes += file.notes + check_fit(file, matches, reference, list(reached))
     notes += _notes_on_strays(file, own_fates, reached, matches, reference)
-    notes += keep_library_strand(shortlist, file, reached, matches, reference, rules.strand)
+    notes += ignore_strands_on_genome(shortlist, file, reached, matches, reference)
     return shortlist
 
 
@@ -67,7 +74,11 @@ def _shortlisted(records: Records, verdicts: judge.Verdicts, kept: NDArray[np.bo
     table["name"], table["count"] = records.names[rows], records.counts[rows]
     table["rna"], table["fate"] = verdicts.rnas[rows], verdicts.fates[rows]
     table["kind"] = (flags >> piece.EXTENT_SHIFT) + GROUPED * (flags & piece.GROUP != 0)
-    table["whole"] = flags & (piece.PAIRED | piece.SUPPLEMENTARY | piece.CHIMERIC) == 0
+    table["whole"] = (
+        flags & (piece.PAIRED | piece.SUPPLEMENTARY | piece.CHIMERIC | piece.MULTIPLE) == 0
+    )
+    table["shared"] = flags & piece.SHARED != 0
+    table["whole"] &= ~table["shared"]
     duplexes = verdicts.duplexes
     own_flags = records.flags[duplexes[:, judge.RECORD]]
     return Shortlist(

@@ -6,7 +6,7 @@ from enum import IntEnum
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.model.duplexes import Pile, ReadFates
+from iris_rna.model.duplexes import FURTHER_RECORD, REPEATS, SECONDARY_ALIGNMENT, Pile, ReadFates
 
 
 class Fate(IntEnum):
@@ -16,23 +16,24 @@ class Fate(IntEnum):
     NOT_ASKED_FOR = 1
     PCR_COPY = 2
     PILE = 3
-    WRONG_STRAND = 4
-    SHORT_ARM = 5
-    SHORT_GAP = 6
-    OVERLAPPING_ARMS = 7
-    OPPOSITE_STRANDS = 8
-    TWO_RNAS = 9
-    INTRON = 10
-    OUTSIDE_REFERENCE = 11
-    OUTSIDE_ANNOTATION = 12
-    UNKNOWN_REFERENCE = 13
-    SEVERAL_GAPS = 14
-    NO_GAP = 15
-    DUPLICATE = 16
-    FAILED_QC = 17
-    SECONDARY = 18
-    SAME_READ = 19
-    UNMAPPED = 20
+    ACROSS_CIRCLE = 4
+    WRONG_STRAND = 5
+    SHORT_ARM = 6
+    SHORT_GAP = 7
+    OVERLAPPING_ARMS = 8
+    OPPOSITE_STRANDS = 9
+    TWO_RNAS = 10
+    INTRON = 11
+    OUTSIDE_REFERENCE = 12
+    OUTSIDE_ANNOTATION = 13
+    UNKNOWN_REFERENCE = 14
+    SEVERAL_GAPS = 15
+    NO_GAP = 16
+    DUPLICATE = 17
+    FAILED_QC = 18
+    SECONDARY = 19
+    SAME_READ = 20
+    UNMAPPED = 21
 
 
 # Each fate's name in results, and what to do when it took the reads.
@@ -40,7 +41,12 @@ _WORDS = {
     Fate.NOT_ASKED_FOR: ("on another RNA", "Check --rna, or leave it out."),
     Fate.PCR_COPY: ("PCR copy", "--keep-piles keeps them."),
     Fate.PILE: ("pile on one breakpoint", "--keep-piles keeps them."),
-    Fate.WRONG_STRAND: ("antisense", "Set --strand if the library lies on the other strand."),
+    Fate.ACROSS_CIRCLE: ("across a circle's junction", "--keep-piles keeps them."),
+    Fate.WRONG_STRAND: (
+        "antisense",
+        "Set --strand if the library is antisense or unstranded. If the RNA is the minus strand, "
+        "map to its reverse complement.",
+    ),
     Fate.SHORT_ARM: ("short arm", "Lower --min-arm to admit shorter arms."),
     Fate.SHORT_GAP: ("short gap", "Lower --min-gap to admit shorter gaps."),
     Fate.OVERLAPPING_ARMS: (
@@ -48,7 +54,11 @@ _WORDS = {
         "Overlapping arms come from two copies of an RNA, not from its fold.",
     ),
     Fate.OPPOSITE_STRANDS: ("arms on opposite strands", "Both arms must be on one strand."),
-    Fate.TWO_RNAS: ("two different RNAs", "Only duplexes within one RNA are used."),
+    Fate.TWO_RNAS: (
+        "two different RNAs",
+        "A fold uses duplexes within one RNA. Check that no RNA is split over several sequences "
+        "or genes; if none is, the library may hold many chance ligations.",
+    ),
     Fate.INTRON: ("intron", "Spliced reads are no ligations."),
     Fate.OUTSIDE_REFERENCE: (
         "outside the reference",
@@ -56,7 +66,8 @@ _WORDS = {
     ),
     Fate.OUTSIDE_ANNOTATION: (
         "outside the annotated exons",
-        "Check that --annotation is for the same assembly.",
+        "Check that --annotation is for the same assembly and has these RNAs. To fold whole "
+        "sequences, such as a viral genome, leave it out.",
     ),
     Fate.UNKNOWN_REFERENCE: (
         "on a sequence not in the reference",
@@ -66,11 +77,27 @@ _WORDS = {
     Fate.NO_GAP: ("no gap", "Map with gapped and chimeric output, as `iris align` does."),
     Fate.DUPLICATE: ("flagged as duplicate", "Clear the flag to use them."),
     Fate.FAILED_QC: ("failed quality control", "Clear the flag to use them."),
-    Fate.SECONDARY: ("secondary alignment", "A read counts at its primary alignment only."),
-    Fate.SAME_READ: ("further record of a read", ""),
-    Fate.UNMAPPED: ("unmapped", "Map the reads first, for example with `iris align`."),
+    Fate.SECONDARY: (SECONDARY_ALIGNMENT, "A read counts at its primary alignment only."),
+    Fate.SAME_READ: (FURTHER_RECORD, ""),
+    Fate.UNMAPPED: (
+        "unmapped",
+        "Check that the FASTA is of this organism and has its abundant RNAs, and that adapters "
+        "and barcodes were trimmed. Reads that were never mapped can be given as FASTQ.",
+    ),
 }
 _ADVICE = dict(_WORDS.values())
+
+
+def name_of(fate: Fate) -> str:
+    return _WORDS[fate][0]
+
+
+def advice_on(fate: Fate) -> str:
+    return _WORDS[fate][1]
+
+
+def count_of(fates: ReadFates, fate: Fate) -> int:
+    return fates.dropped.get(name_of(fate), 0)
 
 
 def fates_from_counts(counts: NDArray[np.int64], piles: tuple[Pile, ...] = ()) -> ReadFates:
@@ -81,13 +108,15 @@ def fates_from_counts(counts: NDArray[np.int64], piles: tuple[Pile, ...] = ()) -
 
 
 def describe_fates(fates: ReadFates) -> str:
-    """A small table: each fate with its count and share, and the total."""
-    rows = {"used": fates.used, **fates.dropped, "in all": fates.total}
+    """A small table: each fate with its share of the reads, and then the records of no read."""
+    repeats = {fate: count for fate, count in fates.dropped.items() if fate in REPEATS}
+    shared = {fate: count for fate, count in fates.dropped.items() if fate not in repeats}
+    shared = {"used": fates.used, **shared, "reads" if repeats else "in all": fates.reads}
+    rows = [(n, f"{n / max(fates.reads, 1):.1%}", fate) for fate, n in shared.items()]
+    if repeats:
+        rows += [(n, "", fate) for fate, n in {**repeats, "records in all": fates.total}.items()]
     width = len(f"{fates.total:,}")
-    return "\n".join(
-        f"  {count:>{width},}  {count / max(fates.total, 1):>6.1%}  {fate}"
-        for fate, count in rows.items()
-    )
+    return "\n".join(f"  {count:>{width},}  {share:>6}  {fate}" for count, share, fate in rows)
 
 
 def describe_reads(fates: ReadFates, sample_fates: Mapping[str, ReadFates]) -> str:
@@ -102,11 +131,14 @@ def explain_no_reads(fates: ReadFates) -> str:
     """Why no read was usable, with counts, and what to change."""
     if not fates.total:
         return "No usable read: there are no reads at all. Check the read files."
-    reasons = sorted(fates.dropped, key=lambda reason: -fates.dropped[reason])
+    reasons = [reason for reason in fates.dropped if reason not in REPEATS] or list(fates.dropped)
+    reasons.sort(key=lambda reason: -fates.dropped[reason])
     counts = ", ".join(f"{reason} {fates.dropped[reason]:,}" for reason in reasons)
     # Most reads of any library have no gap, so a rare reason with an option may matter more.
     telling = [
         reason for reason in reasons if reason == reasons[0] or "--" in _ADVICE.get(reason, "")
     ]
     advice = dict.fromkeys(_ADVICE[reason] for reason in telling if _ADVICE.get(reason))
-    return " ".join([f"No usable read among {fates.total:,}: {counts}.", *list(advice)[:3]])
+    return " ".join(
+        [f"No usable read among {fates.reads or fates.total:,}: {counts}.", *list(advice)[:3]]
+    )

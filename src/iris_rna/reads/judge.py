@@ -74,6 +74,7 @@ def _fates_from_flags(records: Records, rules: ReadRules) -> NDArray[np.uint8]:
         fates[sizes > 2] = Fate.SEVERAL_GAPS
     else:
         fates[(sizes == 1) & (flags & piece.BRIDGED != 0)] = Fate.SHORT_GAP
+        flags = np.where(flags & piece.SHARED, flags & ~piece.SECONDARY, flags)
         for flag, fate in (
             (piece.DUPLICATE, Fate.DUPLICATE),
             (piece.FAILED_QC, Fate.FAILED_QC),

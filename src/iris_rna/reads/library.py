@@ -10,8 +10,10 @@ from iris_rna.formats.pieces import LARGEST_POSITION
 from iris_rna.model.duplexes import Duplexes, Pile, ReadFates
 from iris_rna.model.rna import Rna
 from iris_rna.model.sample import Sample, sample_numbers
+from iris_rna.reads.diagnosis import diagnose_fates
 from iris_rna.reads.fates import Fate, fates_from_counts
 from iris_rna.reads.reference import Reference
+from iris_rna.reads.sharing import Sharing
 from iris_rna.reads.shortlist import GROUPED, Shortlist, Tally
 from iris_rna.runtime.errors import IrisError
 
@@ -22,7 +24,7 @@ class Library:
     """`names` lists the RNAs in the reference's order, with or without reads.
 
     `fates` covers the whole input, and `sample_fates` each of `samples`, by name. `notes` says
-    what was assumed or set aside.
+    what was assumed or set aside, and `diagnoses` what is amiss with the library as a whole.
     """
 
     def __init__(
@@ -34,6 +36,7 @@ class Library:
         samples: Sequence[Sample] = (),
         piles: dict[int, tuple[Pile, ...]] | None = None,
         notes: Sequence[str] = (),
+        diagnoses: Sequence[str] = (),
     ) -> None:
         self._reference, self._piles, self._files = reference, piles or {}, files
         self._tally = tally.by_rna
@@ -62,9 +65,11 @@ class Library:
 
         self.names = tuple(reference.numbers)
         self.samples = tuple(samples)
-        self.notes = tuple(notes)
+        self._sharing = Sharing(shortlist, reference.transcripts.names)
+        self.notes = (*notes, *self._sharing.describe())
         all_piles = tuple(pile for found in self._piles.values() for pile in found)
         self.fates = fates_from_counts(tally.by_file.sum(axis=0), all_piles)
+        self.diagnoses = (*diagnose_fates(self.fates), *diagnoses)
         sample_of_file = np.array(sample_numbers(files, samples))
         self.sample_fates = {
             sample.name: fates_from_counts(tally.by_file[sample_of_file == number].sum(axis=0))
@@ -72,11 +77,7 @@ class Library:
         }
 
     def __repr__(self) -> str:
-        return f"<Library: {self.fates.used:,} of {self.fates.total:,} reads usable>"
-
-    def has_in_reference(self, name: str) -> bool:
-        """Whether the reference has a sequence of that name, asked for or not."""
-        return name in self._reference.contigs
+        return f"<Library: {self.fates.used:,} of {self.fates.reads:,} reads usable>"
 
     def length(self, name: str) -> int:
         """The RNA's length or, where no file gives it, the end of its furthest arm."""
@@ -110,6 +111,10 @@ class Library:
     def ligations(self, name: str) -> NDArray[np.int8]:
         """The `Ligation` of each row of `duplexes(name)`: 0 unknown, 1 forward, 2 backward."""
         return self._ligations[self._rows(name)]
+
+    def notes_on(self, name: str) -> list[str]:
+        """`notes`, and with which RNAs this one shares reads."""
+        return [*self.notes, *self._sharing.describe_rna(self._number(name))]
 
     def used(self, name: str) -> int:
         """The RNA's usable reads."""

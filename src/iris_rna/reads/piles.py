@@ -1,10 +1,11 @@
 """PCR copies, and piles on one breakpoint.
 
 True duplexes have ragged ends, so however deep the library, an exact duplex or breakpoint has
-about as many reads as those a base or two away. One that towers over them is no ligation.
+about as many reads as those a base or two away. One that towers over them is no ligation,
+unless other evidence shows a duplex that was cut at favoured sites.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
 import numpy as np
@@ -16,6 +17,8 @@ from iris_rna.runtime.jit import inlined, jitted
 # A pile has PILE_MARGIN more reads than PILE_RATIO times all breakpoints within PILE_RADIUS.
 PILE_RADIUS, PILE_RATIO, PILE_MARGIN = 5, 2, 20
 FEWEST_PILE_VARIANTS = 5
+# In a hot spot, SPIKE_RATIO times the busiest of those breakpoints is enough, if arms are whole.
+SPIKE_RATIO = 10
 # PCR copies have COPY_MARGIN more reads than COPY_RATIO times the median nearest duplex.
 COPY_RADIUS, COPY_NEIGHBOURS, COPY_RATIO, COPY_MARGIN = 8, 8, 20, 10
 # Favoured cleavage sites make such counts too, so where neighbours have more than QUIET reads it
@@ -46,12 +49,17 @@ class Copies(NamedTuple):
 
 
 def thin(
-    variants: Variants, copies: Copies, no_deletion: NDArray[np.bool_], extent: Extent
+    variants: Variants,
+    copies: Copies,
+    no_deletion: NDArray[np.bool_],
+    extent: Extent,
+    are_duplexes: Callable[[NDArray[np.bool_], NDArray[np.int32]], NDArray[np.bool_]],
 ) -> tuple[NDArray[np.int32], NDArray[np.bool_]]:
     """How many reads of each row of `copies` count, and whether it is part of a pile.
 
     Each sample had a PCR of its own, but a deletion is in all, so piles are judged on the pool.
     The rules are repeated until nothing changes, so what they keep passes them again.
+    Given the variants in piles and all counts, `are_duplexes` says which of them to keep.
     """
     counts, piled = copies.counts.copy(), np.zeros(len(copies.counts), bool)
     whole_arms = extent == Extent.WHOLE_ARMS
@@ -70,8 +78,10 @@ def thin(
                 counts[rows] = levelled
         pooled = np.bincount(copies.variants, counts).astype(np.int32)
         if whole_arms or _comparable(pooled):
-            fewest = FEWEST_PILE_VARIANTS if whole_arms else 1
-            pile = _piles(variants.gap_starts, variants.gap_ends, pooled, no_deletion, fewest)
+            pile = _piles(variants.gap_starts, variants.gap_ends, pooled, no_deletion, whole_arms)
+            if whole_arms and pile.any():
+                no_deletion = no_deletion | are_duplexes(pile, pooled)
+                pile &= ~no_deletion
             pile = pile[copies.variants]
             # Points cannot tell a deletion from the copies of a true duplex, so one read stays.
             counts[pile], piled[pile] = 0 if whole_arms else 1, True
@@ -134,7 +144,7 @@ def _typical(counts: NDArray[np.int32]) -> int:
 
 @jitted
 def _piles(
-    starts: NDArray, ends: NDArray, counts: NDArray, no_deletion: NDArray, fewest_variants: int
+    starts: NDArray, ends: NDArray, counts: NDArray, no_deletion: NDArray, whole_arms: bool
 ) -> NDArray:
     """Which variants lie on a breakpoint that towers over its neighbours."""
     piled = np.zeros(len(counts), np.bool_)
@@ -144,13 +154,12 @@ def _piles(
             reads, variants = reads + counts[row], variants + 1
         if row + 1 < len(counts) and starts[row + 1] == starts[row] and ends[row + 1] == ends[row]:
             continue
-        if (
-            reads >= PILE_MARGIN
-            and variants >= fewest_variants
-            and reads >= PILE_MARGIN + PILE_RATIO * _ragged_reads(starts, ends, counts, row)
-        ):
-            for member in range(first, row + 1):
-                piled[member] = counts[member] > 0 and not no_deletion[member]
+        if reads >= PILE_MARGIN and (variants >= FEWEST_PILE_VARIANTS or not whole_arms):
+            ragged, busiest = _ragged_reads(starts, ends, counts, row)
+            usual = PILE_RATIO * ragged
+            if reads >= PILE_MARGIN + (min(usual, SPIKE_RATIO * busiest) if whole_arms else usual):
+                for member in range(first, row + 1):
+                    piled[member] = counts[member] > 0 and not no_deletion[member]
         first, reads, variants = row + 1, 0, 0
     return piled
 
@@ -169,14 +178,20 @@ def _rows_near(
 
 
 @jitted
-def _ragged_reads(starts: NDArray, ends: NDArray, counts: NDArray, row: int) -> int:
-    """Reads on nearby breakpoints. Gaps of equal length are one junction, slid by the aligner."""
-    total = 0
+def _ragged_reads(starts: NDArray, ends: NDArray, counts: NDArray, row: int) -> tuple[int, int]:
+    """Reads on nearby breakpoints, in all and on the busiest.
+
+    Gaps of equal length are one junction, slid by the aligner, and do not count.
+    """
+    total = busiest = 0
     for shift in range(-PILE_RADIUS, PILE_RADIUS + 1):
         low, high = _rows_near(starts, ends, starts[row] + shift, ends[row], PILE_RADIUS)
+        same_gap = 0
         for near in range(low, high):
-            total += counts[near] * (ends[near] - ends[row] != shift)
-    return total
+            reads = counts[near] * (ends[near] - ends[row] != shift)
+            same_gap = reads + same_gap * (near > low and ends[near] == ends[near - 1])
+            total, busiest = total + reads, max(busiest, same_gap)
+    return total, busiest
 
 
 @jitted

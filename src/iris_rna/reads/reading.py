@@ -9,15 +9,20 @@ from iris_rna.formats.pieces import CONTIG
 from iris_rna.formats.text import FilePath
 from iris_rna.model.sample import sample_numbers
 from iris_rna.reads.collect import collect
+from iris_rna.reads.diagnosis import diagnose_ligations
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.fit import FIX
+from iris_rna.reads.from_fastq import FastqMapping, ReadyFiles
 from iris_rna.reads.library import Library
+from iris_rna.reads.points import move_points_to_arm_starts
 from iris_rna.reads.records import open_reads
 from iris_rna.reads.reference import Reference, ReferenceSource
 from iris_rna.reads.repeats import count_reads_once
 from iris_rna.reads.rules import ReadRules
 from iris_rna.reads.samples import GivenFiles, ReadFiles
+from iris_rna.reads.sharing import join_places
 from iris_rna.reads.shortlist import Shortlist, Tally
+from iris_rna.reads.strand import keep_library_strand, orient_genes
 from iris_rna.reads.thinning import describe_piles, set_piles_aside, sort_duplexes
 from iris_rna.reads.transcripts import Transcripts
 from iris_rna.runtime.errors import IrisError
@@ -35,6 +40,7 @@ def read_duplexes(
     rnas: Sequence[str] = (),
     rename: Mapping[str, str] | None = None,
     keep_names: bool = False,
+    threads: int | None = None,
     progress: Progress = silent,
 ) -> Library:
     """Pool files of reads, in any supported format, into each RNA's duplexes.
@@ -42,32 +48,38 @@ def read_duplexes(
     Each file is a sample, unless it is given in a `Sample` or has the same reads as another.
     With an `annotation` (GTF or BED) the RNAs are its genes, and `rnas` may hold gene names,
     gene ids or transcript ids. `rename` maps sequence names in the files to the reference's.
-    `keep_names` takes more memory, and allows `Library.read_names`.
+    `keep_names` takes more memory, and allows `Library.read_names`. FASTQ is mapped on `threads`.
     """
     given = GivenFiles.of(reads)
     if not given.paths:
         raise IrisError("Give at least one file of reads.")
     given.check()
     known = Reference(reference, annotation, rnas, rename, progress)
-    return read_library(given, known, rules, progress, keep_names)
+    with FastqMapping(known, threads, progress) as mapping:
+        return read_library(mapping.ready(given), known, rules, progress, keep_names)
 
 
 def read_library(
-    given: GivenFiles,
+    ready: ReadyFiles,
     reference: Reference,
     rules: ReadRules,
     progress: Progress,
     keep_names: bool = False,
 ) -> Library:
     """The reads of any number of checked files. One reference can serve several libraries."""
+    given = ready.given
     steps = _SharedProgress(given.paths, progress)
-    files = [open_reads(path, rules.splitting, steps.of(path), keep_names) for path in given.paths]
+    known_names = {*reference.contigs, *reference.rename}
+    files = []
+    for path, readable in zip(given.paths, ready.paths, strict=True):
+        files.append(open_reads(readable, rules.splitting, steps.of(path), keep_names, known_names))
+        files[-1].path = path
     reference.take_contigs_from([file.contigs for file in files])
     tally = Tally(len(reference.transcripts.names), len(files))
     if not files:
         return Library(reference, Shortlist.empty(), tally)
 
-    on_names = list(reference.notes)
+    on_names = [*reference.notes, *ready.notes]
     notes: list[str] = []
     parts = []
     for number, file in enumerate(files):
@@ -78,6 +90,10 @@ def read_library(
         parts.append(
             collect(file, number, matches, reference, rules, tally, notes, steps.of(file.path))
         )
+    notes += orient_genes(parts, files, reference, rules.strand)
+    for number, file in enumerate(files):
+        notes += keep_library_strand(parts[number], file, reference, rules.strand)
+        move_points_to_arm_starts(parts[number], reference.transcripts, file.inner_points, rules)
     shortlist = (
         parts.pop() if len(parts) == 1 else Shortlist.concatenate(parts.pop(0) for _ in files)
     )
@@ -85,17 +101,21 @@ def read_library(
     if on_none[Fate.UNKNOWN_REFERENCE] and not on_rnas.any() and not len(shortlist.rnas):
         raise IrisError(f"No read lies on the reference. {' '.join(notes)} {FIX}")
 
+    join_places(shortlist)
     read_sets = np.arange(len(files))
     if not rules.every_record:
         read_sets = count_reads_once(shortlist, files, given.sample_names, notes)
     samples = given.samples(read_sets)
     sample_of_file = np.array(sample_numbers(given.labels, samples), np.int16)
     sort_duplexes(shortlist, sample_of_file)
-    piles = {} if rules.keep_piles else set_piles_aside(shortlist, sample_of_file)
+    piles = {} if rules.keep_piles else set_piles_aside(shortlist, sample_of_file, reference, notes)
     piles = {rna: piles[rna] for rna in reference.numbers.values() if rna in piles}
     notes += describe_piles(piles, reference.transcripts.names)
     notes += _describe_trimming(shortlist, reference.transcripts)
-    return Library(reference, shortlist, tally, given.labels, samples, piles, on_names + notes)
+    diagnoses = [] if rules.every_record else diagnose_ligations(shortlist, files)
+    return Library(
+        reference, shortlist, tally, given.labels, samples, piles, on_names + notes, diagnoses
+    )
 
 
 def _describe_trimming(shortlist: Shortlist, transcripts: Transcripts) -> list[str]:

@@ -22,10 +22,12 @@ RECORD = np.dtype(
         ("fate", "u1"),
         ("kind", "u1"),
         ("whole", "?"),
+        ("shared", "?"),
     ]
 )
 # A record's kind is its `Extent`, plus this if it is a group of reads. It is `whole` if it
-# is a read's one primary record, with no mate and no further part.
+# is a read's one primary record, with no mate and no further part. It is `shared` if it is one of
+# several places that fit its read equally well.
 GROUPED = 4
 
 

@@ -9,10 +9,13 @@ from iris_rna.formats.names import listing
 from iris_rna.formats.pieces import Ligation
 from iris_rna.model.duplexes import Extent, Pile
 from iris_rna.model.rna import Span
+from iris_rna.reads.circles import Circle, find_circles
 from iris_rna.reads.fates import Fate
+from iris_rna.reads.junctions import Junctions, run_starts, runs
+from iris_rna.reads.leaders import leader_junctions
 from iris_rna.reads.piles import PILE_MARGIN, Copies, Variants, thin
+from iris_rna.reads.reference import Reference
 from iris_rna.reads.shortlist import Shortlist
-from iris_rna.reads.transcripts import places
 
 MOST_PILES_LISTED = 50
 
@@ -37,7 +40,7 @@ def sort_duplexes(shortlist: Shortlist, sample_of_file: NDArray[np.int16]) -> No
 
 
 def set_piles_aside(
-    shortlist: Shortlist, sample_of_file: NDArray[np.int16]
+    shortlist: Shortlist, sample_of_file: NDArray[np.int16], reference: Reference, notes: list[str]
 ) -> dict[int, tuple[Pile, ...]]:
     """Drop surplus reads from sorted duplexes. Returns each RNA's piles, largest first."""
     kinds = shortlist.records["kind"][shortlist.owners]
@@ -47,21 +50,14 @@ def set_piles_aside(
         rows = kinds == extent
         if rows.any():
             # A slice spares a copy of every column.
-            fates[rows] = _fates(shortlist, samples, slice(None) if rows.all() else rows, extent)
-    surplus = fates != Fate.USED
+            own = slice(None) if rows.all() else rows
+            fates[rows] = _fates(shortlist, samples, own, extent, reference, notes)
+    surplus = (fates != Fate.USED) & (fates != Fate.ACROSS_CIRCLE)
     piles = _list_piles(shortlist.rnas[surplus], shortlist.arms[surplus])
-    shortlist.drop(fates == Fate.PILE, Fate.PILE)
-    shortlist.drop(fates[fates != Fate.PILE] == Fate.PCR_COPY, Fate.PCR_COPY)
+    for fate in Fate.ACROSS_CIRCLE, Fate.PILE, Fate.PCR_COPY:
+        shortlist.drop(fates == fate, fate)
+        fates = fates[fates != fate]
     return piles
-
-
-def _run_starts(*columns: NDArray) -> NDArray[np.intp]:
-    """Where each run of equal rows starts."""
-    changed = np.zeros(len(columns[0]), bool)
-    changed[:1] = True
-    for column in columns:
-        changed[1:] |= column[1:] != column[:-1]
-    return np.flatnonzero(changed)
 
 
 def _fates(
@@ -69,38 +65,103 @@ def _fates(
     samples: NDArray[np.int16],
     rows: NDArray[np.bool_] | slice,
     extent: Extent,
+    reference: Reference,
+    notes: list[str],
 ) -> NDArray[np.uint8]:
     rnas, arms, samples = shortlist.rnas[rows], shortlist.arms[rows], samples[rows]
-    distinct = _run_starts(rnas, *arms.T)
-    variants = Variants(
-        places(rnas[distinct], arms[distinct, 1]), arms[distinct, 2], arms[distinct, ::3]
+    distinct = run_starts(rnas, *arms.T)
+    junctions = Junctions(
+        rnas[distinct],
+        arms.take(distinct, axis=0),
+        np.maximum.reduceat(shortlist.ligations[rows], distinct),
+        np.logical_or.reduceat(shortlist.screened[rows], distinct),
+        reference,
     )
     # A run is the copies of one variant in one sample.
-    first = _run_starts(rnas, *arms.T, samples) if samples.any() else distinct
+    first = run_starts(rnas, *arms.T, samples) if samples.any() else distinct
     counts = np.diff(first, append=len(rnas)).astype(np.int32)
-    # The inner ends of a backward ligation are its read's own ends, not a breakpoint.
-    no_deletion = (shortlist.ligations[rows] == Ligation.BACKWARD) | shortlist.screened[rows]
-    kept, piled = thin(
-        variants,
-        Copies(np.isin(first, distinct, kind="table").cumsum() - 1, samples[first], counts),
-        np.logical_or.reduceat(no_deletion, distinct),
-        extent,
-    )
+    copies = Copies(np.isin(first, distinct, kind="table").cumsum() - 1, samples[first], counts)
+    kept, reasons = _reads_kept(junctions, copies, extent, notes)
     fates = np.full(len(rnas), Fate.USED, np.uint8)
     # Which copies stay matters to reads with further duplexes, so names decide it, not order.
     reduced = np.flatnonzero(kept < counts)
     run = np.repeat(reduced, counts[reduced])
-    copies = np.flatnonzero(np.repeat(kept < counts, counts))
-    names = shortlist.records["name"][shortlist.owners[rows][copies]]
-    surplus = copies - first[run] >= kept[run]
-    fates[copies[np.lexsort((names, run))][surplus]] = np.where(
-        piled[run[surplus]], Fate.PILE, Fate.PCR_COPY
-    )
+    members = np.flatnonzero(np.repeat(kept < counts, counts))
+    names = shortlist.records["name"][shortlist.owners[rows][members]]
+    surplus = members - first[run] >= kept[run]
+    fates[members[np.lexsort((names, run))][surplus]] = reasons[run[surplus]]
     return fates
 
 
+def _reads_kept(
+    junctions: Junctions, copies: Copies, extent: Extent, notes: list[str]
+) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
+    """How many reads of each row of `copies` count, and the fate of the others."""
+    arms = junctions.arms
+
+    def pooled(counts: NDArray[np.int32]) -> NDArray[np.int32]:
+        return np.bincount(copies.variants, counts).astype(np.int32)
+
+    def are_duplexes(piled: NDArray[np.bool_], counts: NDArray[np.int32]) -> NDArray[np.bool_]:
+        spared, unpiled = np.zeros(len(piled), bool), counts * ~piled
+        for rows in runs(np.flatnonzero(piled), junctions.gap_starts, arms[:, 2]):
+            spared[rows] = junctions.is_duplex(rows, counts[rows].sum(), unpiled)
+        return spared
+
+    leaders = np.zeros(len(arms), bool)
+    if extent != Extent.LEFTMOST_BASES:  # These say nothing of the junction.
+        reads = pooled(copies.counts)
+        leaders = leader_junctions(junctions, reads, points=extent != Extent.WHOLE_ARMS)
+        notes += _describe_leaders(junctions, reads, leaders)
+    kept, piled = thin(
+        Variants(junctions.gap_starts, arms[:, 2].copy(), arms[:, ::3].copy()),
+        copies._replace(counts=copies.counts * ~leaders[copies.variants]),
+        # The inner ends of a backward ligation are its read's own ends, not a breakpoint.
+        (junctions.ligations == Ligation.BACKWARD) | junctions.screened,
+        extent,
+        are_duplexes,
+    )
+    reasons = np.full(len(kept), Fate.PCR_COPY, np.uint8)
+    reasons[piled | leaders[copies.variants]] = Fate.PILE
+    if extent == Extent.WHOLE_ARMS and (circles := list(find_circles(junctions, pooled(kept)))):
+        across = np.isin(copies.variants, np.concatenate([circle.rows for circle in circles]))
+        kept[across], reasons[across] = 0, Fate.ACROSS_CIRCLE
+        notes += _describe_circles(circles, pooled(copies.counts), junctions.reference)
+    return kept, reasons
+
+
+def _describe_leaders(junctions: Junctions, reads: NDArray, found: NDArray[np.bool_]) -> list[str]:
+    reference, entries = junctions.reference, []
+    for rows in runs(np.flatnonzero(found), junctions.rnas):
+        if (name := reference.transcripts.names[junctions.rnas[rows[0]]]) in reference.numbers:
+            site = junctions.arms[rows[reads[rows].argmax()], 1]
+            entries.append(f"near base {site:,} of {name} ({reads[rows].sum():,} reads)")
+    note = (
+        f"Set aside jumps from one site {listing(entries)}, such as the leader-body junctions of "
+        "subgenomic RNAs. --keep-piles keeps them."
+    )
+    return [note] if entries else []
+
+
+def _describe_circles(circles: Sequence[Circle], reads: NDArray, reference: Reference) -> list[str]:
+    origins, inner = [], []
+    for circle in circles:
+        if (name := reference.transcripts.names[circle.rna]) in reference.numbers:
+            count = f"({reads[circle.rows].sum():,} reads)"
+            if circle.whole:
+                origins.append(f"{name} {count}")
+            else:
+                inner.append(f"{circle.span} of {name} {count}")
+    notes = {
+        f"Set aside reads that run from the end of {listing(origins)} into its start. The RNA "
+        "looks circular, but is folded as linear.": origins,
+        f"Set aside reads across the back-splice of a circular RNA at {listing(inner)}.": inner,
+    }
+    return [f"{note} --keep-piles keeps them." for note, entries in notes.items() if entries]
+
+
 def _list_piles(rnas: NDArray, arms: NDArray) -> dict[int, tuple[Pile, ...]]:
-    first = _run_starts(rnas, arms[:, 1], arms[:, 2])
+    first = run_starts(rnas, arms[:, 1], arms[:, 2])
     reads = np.diff(first, append=len(rnas))
     large = np.flatnonzero(reads >= PILE_MARGIN - 1)
     piles: dict[int, tuple[Pile, ...]] = {}

@@ -1,7 +1,7 @@
 """Where the RNAs lie on their contigs. Without an annotation, each contig is one RNA."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
@@ -79,6 +79,12 @@ class Transcripts:
 
     def ids_of(self, rna: int) -> tuple[str, ...]:
         return self.ids[rna] if self.ids else ()
+
+    def with_minus_strands(self, rnas: NDArray[np.bool_]) -> "Transcripts":
+        """These transcripts with all strands settled, and those of `rnas` as minus."""
+        return replace(
+            self, strands=np.where(rnas, -1, self.strands), unstranded=self.unstranded[:0]
+        )
 
     def locus(self, rna: int, contig_names: Sequence[str]) -> Locus:
         exons = self.exons[self.first[rna] : self.first[rna + 1]]

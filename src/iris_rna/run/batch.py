@@ -15,6 +15,7 @@ from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.settings import MIN_READS
 from iris_rna.model.summary import FAILED, OK, SKIPPED, SummaryRow
 from iris_rna.reads import explain_no_reads
+from iris_rna.reads.diagnosis import explain_few_reads
 from iris_rna.reads.reference import ReferenceSource
 from iris_rna.reads.samples import ReadFiles
 from iris_rna.run.fingerprints import job_fingerprint, run_fingerprint
@@ -90,7 +91,7 @@ class _Batch:
         self.folders: dict[str, str] = {}
         self.jobs: dict[str, Job] = {}
         self.fingerprints: dict[str, str] = {}
-        self.notes = list(library.notes)
+        self.notes = [*library.notes, *library.diagnoses]
         self.retired = False
         least = selection.fewest_reads
         for name, row in self.rows.items():
@@ -100,11 +101,13 @@ class _Batch:
                 self._fail(name, IrisError(explain_no_reads(library.fates_of(name))))
             else:
                 self.rows[name] = replace(row, note=f"fewer than {least:,} usable reads")
+        if len(self.jobs) > 1:
+            self.notes += inputs.evidence_notes()
         if all(row.status == SKIPPED for row in self.rows.values()) and not self.fingerprints:
             deepest = max(self.rows.values(), key=lambda row: row.reads)
             raise IrisError(
                 f"No RNA has {least:,} usable reads; the deepest, {deepest.rna}, has "
-                f"{deepest.reads:,}. Lower --min-reads, or name an RNA with --rna."
+                f"{deepest.reads:,}. {explain_few_reads(library.fates, library.diagnoses)}"
             )
 
     def _plan(self, name: str, inputs: Inputs, selection: Selection) -> None:
@@ -217,7 +220,7 @@ def run_batch(request: Request, output: Path, options: BatchOptions, progress: P
         raise IrisError("predict_all takes files. For reads or values in memory, use predict.")
     folder = OutputFolder(output)
     folder.check()
-    inputs = Inputs(request, progress)
+    inputs = Inputs(request, progress, options.threads)
     batch = _Batch(inputs, run_fingerprint(request, options.report), folder, options)
     with (
         folder.locked(),
