@@ -6,7 +6,9 @@ python benchmarks/mapping.py [recall] [real] [speed] [memory] [transcriptome]
 import gzip
 import resource
 import shutil
+import sys
 import tempfile
+import time
 from pathlib import Path
 
 import numpy as np
@@ -15,6 +17,7 @@ from common import FORMATS, IRIS, MOLECULES, PAPER, measured, run_sections, tabl
 
 import iris_rna as iris
 from iris_rna.align import align
+from iris_rna.formats.fastq import reverse_complement
 
 ZIKA = MOLECULES / "ZIKV" / "ZIKV.fa"
 ALIGNERS = ["bwa", "star"] if shutil.which("STAR") else ["bwa"]
@@ -32,6 +35,16 @@ KINDS = {
     "20-40 nt, TruSeq adapter": (20, 40, TRUSEQ),
     "20-40 nt, unknown adapter": (20, 40, UNKNOWN_ADAPTER),
 }
+OUTCOMES = [f"{name}: {what}" for name in ALIGNERS for what in ("forward / backward", "false")]
+# Leaves a file at the moment when the index is built and the first batch is done.
+MARKED_ALIGN = """
+import sys, pathlib, iris_rna.align
+*files, aligner, marker = sys.argv[1:]
+def progress(activity, share):
+    if activity.startswith("Mapping") and not pathlib.Path(marker).exists():
+        pathlib.Path(marker).touch()
+iris_rna.align.align(*files, aligner=aligner, threads=2, progress=progress)
+"""
 EVERY_ROW = iris.ReadRules(keep_piles=True)
 
 
@@ -122,9 +135,6 @@ def decoys(random, bases, count):
 def recall():
     random = np.random.default_rng(0)
     ((name, bases),) = dna(ZIKA).items()
-    header = [
-        f"{aligner}: {what}" for aligner in ALIGNERS for what in ("forward / backward", "false")
-    ]
     with tempfile.TemporaryDirectory() as scratch:
         rows = []
         for title, kind in KINDS.items():
@@ -134,7 +144,7 @@ def recall():
             results = (mapped(Path(scratch), ZIKA, reads, aligner) for aligner in ALIGNERS)
             truths = [(name, arms) for arms in ends]
             rows.append([title, *(cell for found in results for cell in outcome(found, truths))])
-        table("Simulated ligations on Zika, 1% errors", ["arms", *header], rows)
+        table("Simulated ligations on Zika, 1% errors", ["arms", *OUTCOMES], rows)
         rows = [
             [title, *(sum(map(bool, mapped(Path(scratch), ZIKA, reads, a))) for a in ALIGNERS)]
             for title, reads in decoys(random, bases, 20_000).items()
@@ -193,10 +203,14 @@ def _overlap(one, other):
 
 
 def timed(fasta, fastqs, folder, aligner="bwa"):
-    """Seconds, CPU seconds and peak megabytes of the whole command, on two cores."""
     command = ["align", "-i", fasta, "-r", *fastqs, "-o", folder / "r.bam", "--aligner", aligner]
+    return usage_of([*IRIS, *command, "--threads", 2])
+
+
+def usage_of(command):
+    """Seconds, CPU seconds and peak megabytes."""
     before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
-    usage = measured([*IRIS, *command, "--threads", 2])
+    usage = measured(command)
     cpu = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
     return usage.seconds, cpu, usage.megabytes
 
@@ -220,7 +234,11 @@ def speed():
         ),
         "real COMRADES chimeras": 2 * [line.split("\t")[1] for line in hyb],
     }
-    count = 500_000
+    count = 960_000
+
+    def row(title, fastqs, folder, aligner):
+        seconds, cpu, _ = timed(ZIKA, fastqs, folder, aligner)
+        return title, aligner, f"{seconds:.1f}", f"{cpu:.1f}", f"{count / seconds:,.0f}"
 
     def rows(folder):
         timed(ZIKA, [write_fastq(folder / "r.fq.gz", ligated)], folder)  # compiles
@@ -228,8 +246,12 @@ def speed():
             umis = random if "UMI" in title else None
             fastq = write_fastq(folder / "r.fq.gz", reads, count // len(reads), umis)
             for aligner in ALIGNERS if title == "all ligated" else ["bwa"]:
-                seconds, cpu, _ = timed(ZIKA, [fastq], folder, aligner)
-                yield title, aligner, f"{seconds:.1f}", f"{cpu:.1f}", f"{count / seconds:,.0f}"
+                yield row(title, [fastq], folder, aligner)
+        mates = [
+            write_fastq(folder / name, [with_errors(random, read)[:50] for read in reads], 24)
+            for name, reads in (("1.fq.gz", ligated), ("2.fq.gz", map(reverse_complement, ligated)))
+        ]
+        yield row("all ligated, 2 x 50 nt mates", mates, folder, "bwa")
 
     with tempfile.TemporaryDirectory() as scratch:
         header = ["reads", "aligner", "s", "CPU s", "reads/s"]
@@ -273,19 +295,27 @@ def transcriptome():
     reads += [
         plain(random, rnas[name], 30) + random_bases(random, 25) for name, _ in truths[:count]
     ]
+    parts = [slice(at, at + count) for at in range(0, len(truths), count)]
+    recalls, costs = [[kind] for kind in kinds], []
     with tempfile.TemporaryDirectory() as scratch:
-        fasta = Path(scratch, "rnas.fa")
+        fasta, bam, marker = (Path(scratch, name) for name in ("rnas.fa", "r.bam", "started"))
         fasta.write_text("".join(f">{name}\n{bases}\n" for name, bases in rnas.items()))
         fastq = write_fastq(Path(scratch, "r.fq.gz"), reads)
-        seconds, cpu, megabytes = timed(fasta, [fastq], Path(scratch))
-        found = rows_by_read(Path(scratch, "r.bam"), fasta, len(reads))
-    parts = [slice(at, at + count) for at in range(0, len(truths), count)]
-    rows = [[kind, *outcome(found[at], truths[at])] for kind, at in zip(kinds, parts, strict=True)]
+        for aligner in ALIGNERS:
+            marker.unlink(missing_ok=True)
+            script = [sys.executable, "-c", MARKED_ALIGN, fasta, fastq, bam, aligner, marker]
+            seconds, cpu, megabytes = usage_of(script)
+            mapping = time.time() - marker.stat().st_mtime
+            found = rows_by_read(bam, fasta, len(reads))
+            for row, part in zip(recalls, parts, strict=True):
+                row += outcome(found[part], truths[part])
+            false = sum(map(bool, found[len(truths) :]))
+            numbers = false, seconds - mapping, len(reads) / mapping, cpu, megabytes
+            costs.append([aligner, *(f"{number:,.0f}" for number in numbers)])
     size = sum(map(len, rnas.values())) / 1e6
-    table(f"{len(rnas):,} isoforms, {size:.0f} Mb", ["arms", "forward / backward", "false"], rows)
-    false = sum(map(bool, found[len(truths) :]))
-    print(f"\n{false} duplexes from {2 * count:,} reads that hold none.")
-    print(f"Index and {len(reads):,} reads: {seconds:.0f} s, {cpu:.0f} CPU s, {megabytes:.0f} MB.")
+    table(f"{len(rnas):,} isoforms, {size:.0f} Mb", ["arms", *OUTCOMES], recalls)
+    header = [f"duplexes from {2 * count:,} decoys", "index, s", "reads/s", "CPU s in all", "MB"]
+    table(f"The same {len(reads):,} reads, two cores", ["aligner", *header], costs)
 
 
 if __name__ == "__main__":

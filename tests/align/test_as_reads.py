@@ -75,6 +75,9 @@ def test_with_an_annotation_reads_are_mapped_to_the_spliced_genes(bench):
     library = bench.read(bench.fastq(reads + unligated), fasta, annotation=bed)
     for name in ("plus", "minus"):
         assert bench.recall(library, ends, name) >= 0.98
+    mates = {1: [rna[100:150]], 2: [reverse_complement(rna[420:470])]}
+    files = [bench.fastq(read, f"{mate}.fq", [f"r/{mate}"]) for mate, read in mates.items()]
+    assert not bench.read(files, fasta, annotation=bed).fates.used
 
 
 def test_predict_does_the_whole_job_with_no_outside_program(bench, monkeypatch, capsys):

@@ -19,7 +19,6 @@ TRUSEQ = "AGATCGGAAGAGCACACGTCTGAACTCCAGTCAC" + "A" * 10 + "G" * 100
         ((15, 20), {}, 0.90),
         ((20, 40), {"added": "C"}, 0.95),
         ((15, 20), {"added": "C"}, 0.95),
-        ((20, 40), {"added": "CTGACTAGCATTCGAC"}, 0.95),
     ],
 )
 def test_both_orders_are_found_despite_errors(bench, arms, options, least):
@@ -38,6 +37,13 @@ def test_adapters_may_be_left_in(bench, adapter, known):
     library = bench.read(bench.fastq([bench.with_errors(read + adapter)[:150] for read in reads]))
     assert bench.recall(library, ends) >= 0.95
     assert (f"cut the adapter {adapter[:20]}" in library.notes[0]) == known
+
+
+def test_a_linker_between_the_arms_is_no_third_arm(bench):
+    linker = "CTG" + bench.bases[5000:5011] + "GAC"
+    reads, ends = bench.ligations(300, added=linker)
+    arms = bench.read(bench.fastq(reads)).duplexes("rna").arms
+    assert np.mean(np.abs(ends[:, None] - arms).max(axis=2).min(axis=1) <= 6) >= 0.95
 
 
 def test_an_adapters_bases_in_the_reference_are_no_adapter(bench):

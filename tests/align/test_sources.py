@@ -68,6 +68,13 @@ def test_mates_that_do_not_overlap_count_once(bench):
     assert library.used("rna") == len(starts) and "0 overlap" in library.notes[0]
 
 
+def test_mates_on_the_two_arms_are_a_duplex(bench):
+    bases, starts = bench.bases, range(0, 3000, 30)
+    fragments = [bases[at : at + 50] + bases[at + 2000 : at + 2050] for at in starts]
+    fragments += [bases[at + 200 : at + 250] + bases[at : at + 50] for at in starts]
+    assert bench.read(mates(bench, fragments, 50)).used("rna") == 200
+
+
 def test_the_better_quality_settles_a_mismatch(bench):
     true = bench.bases[:40]
     wrong = true[:30] + reverse_complement(true[30]) + true[31:]

@@ -19,7 +19,7 @@ ADAPTER_STARTS = (
     "AAGTCGGATCGT",  # MGI, read 2
 )
 ADAPTER_SIZE = 20
-LEAST_SHARE = 0.01
+LEAST_SHARE, LEAST_AGREEING = 0.01, 0.25
 # Shorter matches are often an arm's own bases. The aligner clips what stays.
 LEAST_OVERLAP = 6
 
@@ -35,11 +35,16 @@ def find_adapter(reads: Sequence[Read], targets: Targets) -> str:
     for copies in sorted(found.values(), key=len, reverse=True):
         if len(copies) < max(1, LEAST_SHARE * len(reads)):
             break
-        counts = Counter(copies)
-        adapter = max(counts, key=lambda copy: (len(copy), counts[copy]))
-        if not targets.hold(adapter):
+        if not targets.hold(adapter := _consensus(copies)):
             return adapter
     return ""
+
+
+def _consensus(copies: list[str]) -> str:
+    """The longest start that many of the copies have. Others end early, or have errors."""
+    starts = Counter(copy[:size] for copy in copies for size in range(1, len(copy) + 1))
+    common = [start for start, count in starts.items() if count >= LEAST_AGREEING * len(copies)]
+    return max(common, key=lambda start: (len(start), starts[start]))
 
 
 def trimmed(reads: Sequence[Read], adapter: str) -> tuple[list[Read], int]:

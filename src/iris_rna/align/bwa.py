@@ -87,13 +87,20 @@ class Index:
             internal_seed_split_factor=20,
         ).finalize()
 
-    def map(self, reads: Sequence[str], fragments: NDArray[np.int64]) -> NDArray[np.int64]:
-        """Blocks as in `mapped_bam`. Mates have the same number in `fragments`."""
+    def map(self, reads: Sequence[str], fragments: NDArray[np.int64]) -> tuple[NDArray, NDArray]:
+        """Blocks as in `mapped_bam`, and each read's place in the text, which has no introns.
+
+        Mates have the same number in `fragments`.
+        """
         starts = offsets(np.fromiter(map(len, reads), np.int64, len(reads)))
         bases = np.frombuffer("".join(reads).encode().translate(READ_CODES), np.uint8)
         anchors = self._anchors(reads, np.diff(starts))
         placed = placing.place_reads(bases, starts, anchors, self._text, self._bounds)
-        return self._on_contigs(self._near_mates(placed, fragments))
+        placed = self._near_mates(placed, fragments)
+        mapped, first = np.unique(placed[:, placing.READ], return_index=True)
+        places = np.zeros(len(reads), np.int64)
+        places[mapped] = self._forward_starts(placed[first])[0]
+        return self._on_contigs(placed), places
 
     def _anchors(self, reads: Sequence[str], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
         found = self._bwa.align([read or "N" for read in reads], self._options)

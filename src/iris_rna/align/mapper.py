@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import compress
 from pathlib import Path
 from typing import NamedTuple
 
@@ -29,13 +30,15 @@ MOST_WORKERS = 8
 WORKER_BYTES, INDEX_BYTES_PER_BASE = 300 << 20, 2
 # Below this many bytes of FASTQ, starting processes takes longer than they save.
 FEWEST_BYTES_FOR_WORKERS = 1 << 20
+LONGEST_FRAGMENT = 600
 
 
 class Mapped(NamedTuple):
-    """A batch as SAM lines. A molecule is a split read's place, its UMI, and its lines."""
+    """A batch as SAM lines. `molecules` has split reads' places and UMIs, `lines` their lines."""
 
     sam: bytes
-    molecules: list[tuple[str, str, range]]
+    molecules: list[tuple[bytes, str]]
+    lines: list[tuple[int, int]]
     counts: Counter[str]
 
 
@@ -67,12 +70,8 @@ class Mapper:
         """PCR copies are sought within a `sample`. `prefix` is put before each read's name."""
         counts: Counter[str] = Counter()
         for mapped, share in self._mapped(source, prefix, keep_bases):
-            copies = [
-                lines
-                for place, tag, lines in mapped.molecules
-                if self._seen.is_copy(f"{sample}\t{place}", tag)
-            ]
-            bam.write(mapped.sam.split(b"\n"), {line for lines in copies for line in lines})
+            copies = list(compress(mapped.lines, self._seen.copies(sample, mapped.molecules)))
+            bam.write(mapped.sam.split(b"\n"), {line for lines in copies for line in range(*lines)})
             counts.update(mapped.counts, copies=len(copies))
             progress(f"Mapping {source.label}", share)
         return counts
@@ -152,13 +151,14 @@ def _map_batch(
     fragments, counts = source.fragments(batch)
     reads = [read[1] for fragment in fragments for read in fragment]
     lengths = np.fromiter(map(len, reads), np.int64, len(reads))
-    blocks = index.map(reads, np.repeat(np.arange(len(fragments)), list(map(len, fragments))))
+    owners = np.repeat(np.arange(len(fragments)), list(map(len, fragments)))
+    blocks, starts = index.map(reads, owners)
     parts, contigs = mapped_bam.parts_by_read(blocks, lengths), index.contig_names
-    places = _places(blocks, lengths) if source.has_umis else {}
+    places = _places(blocks, lengths)
     if not keep_bases:
         fragments = [tuple([(read[0], "", "") for read in fragment]) for fragment in fragments]
     lines: list[str] = []
-    molecules, at, mapped, ligated = [], 0, 0, 0
+    molecules, their_lines, at, mapped, ligated = [], [], 0, 0, 0
     for number, fragment in enumerate(fragments, first):
         title, bases, qualities = fragment[0]
         name, before, own = prefix + read_id(title), len(lines), parts[at]
@@ -168,22 +168,23 @@ def _map_batch(
             other = []
         else:
             other = parts[at + 1]
-            mate = mate_fields(own, other, False, contigs)
+            near = abs(starts[at] - starts[at + 1]) <= LONGEST_FRAGMENT
+            mate = mate_fields(own, other, False, near, contigs)
             lines += sam_lines((name, bases, qualities), number, own, contigs, mate)
-            mate = mate_fields(other, own, True, contigs)
+            mate = mate_fields(other, own, True, near, contigs)
             lines += sam_lines((name, *fragment[1][1:]), number, other, contigs, mate)
         split = is_split(own) or is_split(other)
         mapped, ligated = mapped + bool(own or other), ligated + split
         # Only these can give a duplex, and the rest would make the table many times larger.
         if source.has_umis and (split or (own and other)) and (tag := umi(title)):
-            place = [places.get(read) for read in range(at, at + len(fragment))]
-            molecules.append((str(place), tag, range(before, len(lines))))
+            molecules.append((places[at : at + len(fragment)].tobytes(), tag))
+            their_lines.append((before, len(lines)))
         at += len(fragment)
     counts.update(mapped=mapped, split=ligated)
-    return Mapped("\n".join(lines).encode(), molecules, counts)
+    return Mapped("\n".join(lines).encode(), molecules, their_lines, counts)
 
 
-def _places(blocks: NDArray[np.int64], lengths: NDArray[np.int64]) -> dict[int, list[int]]:
+def _places(blocks: NDArray[np.int64], lengths: NDArray[np.int64]) -> NDArray[np.int64]:
     """Where each read's two ends would lie if unclipped, which its substitutions do not change."""
     blocks = blocks[blocks[:, mapped_bam.RANK] == 0]
     reads, _, contigs, reverse, start, at, size, _ = blocks.T
@@ -192,4 +193,6 @@ def _places(blocks: NDArray[np.int64], lengths: NDArray[np.int64]) -> dict[int, 
     mapped, first, count = np.unique(reads, return_index=True, return_counts=True)
     last = first + count - 1
     ends = [contigs[first], reverse[first], first_base[first], contigs[last], last_base[last]]
-    return dict(zip(mapped.tolist(), np.column_stack(ends).tolist(), strict=True))
+    places = np.full((len(lengths), len(ends)), -1, np.int64)
+    places[mapped] = np.column_stack(ends)
+    return places

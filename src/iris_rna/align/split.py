@@ -31,7 +31,7 @@ ONE_UNALIGNED, MORE_UNALIGNED = 2, 6
 # For reaching an end of the read: a short arm is credible only if it leaves nothing over.
 END_BONUS = 7
 # An arm between two others can start anywhere, and a false one costs the read its duplex.
-MIDDLE_MARGIN = 7
+MIDDLE_MARGIN = 5
 USABLE_ARM = 15
 READ_N, TEXT_N = 4, 5
 IMPOSSIBLE = -(1 << 28)

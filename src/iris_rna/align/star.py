@@ -93,12 +93,12 @@ def _prepared(
     for batch, share in source.batches():
         fragments, own = source.fragments(batch)
         counts.update(own)
+        if source.has_umis:
+            copies = seen.copies(prefix, [(read[1], umi(read[0])) for read, *_ in fragments])
+            fragments = [each for each, copy in zip(fragments, copies, strict=True) if not copy]
+            counts["copies"] += sum(copies)
         reads: list[Read] = []
         for (title, bases, qualities), *mates in fragments:
-            tag = umi(title) if source.has_umis else ""
-            if tag and seen.is_copy(prefix + bases, tag):
-                counts["copies"] += 1
-                continue
             ends = [(reverse_complement(mate[1]), mate[2][::-1]) for mate in mates]
             for letters, scores in [(bases, qualities), *ends]:
                 counts["shortened"] += len(letters) > LONGEST_READ

@@ -1,11 +1,10 @@
 """Recognising further copies of a molecule by its UMI, in memory that does not grow."""
 
 import sqlite3
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterator, Sequence
 from contextlib import closing, contextmanager
-from hashlib import blake2b
-from operator import ne
+from operator import itemgetter, ne
 from pathlib import Path
 
 from iris_rna.formats.fastq import Read, umi
@@ -25,21 +24,36 @@ class Molecules:
     """The molecules seen so far."""
 
     def __init__(self, database: sqlite3.Connection) -> None:
-        self._execute = database.execute
+        self._database = database
 
-    def is_copy(self, place: str, umi: str) -> bool:
-        """Whether an earlier read had this place and, but for one error, this UMI."""
-        # One error leaves a half intact, so each UMI is filed under both of its halves.
-        half = len(umi) // 2 if len(umi) >= SHORTEST_CORRECTED else 0
-        keys = [_key(f"{place}<{umi[: half or None]}"), _key(f"{place}>{umi[half:]}")]
-        seen = [row[0] for row in self._execute("SELECT umi FROM seen WHERE key IN (?, ?)", keys)]
-        if umi not in seen:
-            self._execute("INSERT INTO seen VALUES (?1, ?3), (?2, ?3)", [*keys, umi])
-        return any(len(other) == len(umi) and sum(map(ne, other, umi)) <= 1 for other in seen)
+    def copies(self, sample: str, reads: Sequence[tuple[Hashable, str]]) -> list[bool]:
+        """For each place and UMI, whether an earlier read had both, but for one error."""
+        keys = [_keys(sample, place, umi) for place, umi in reads]
+        listed = ",".join([str(key) for own in keys for key in own])
+        seen = defaultdict(list)
+        for key, umi in self._database.execute(f"SELECT * FROM seen WHERE key IN ({listed})"):
+            seen[key].append(umi)
+        found, new = [], []
+        for (_, umi), own in zip(reads, keys, strict=True):
+            earlier = [other for key in own for other in seen.get(key, ())]
+            if umi in earlier:
+                found.append(True)
+                continue
+            found.append(bool(earlier) and any(sum(map(ne, each, umi)) <= 1 for each in earlier))
+            for key in own:
+                seen[key].append(umi)
+                new.append((key, umi))
+        new.sort(key=itemgetter(0))
+        self._database.executemany("INSERT INTO seen VALUES (?, ?)", new)
+        return found
 
 
-def _key(text: str) -> int:
-    return int.from_bytes(blake2b(text.encode(), digest_size=8).digest(), signed=True)
+def _keys(sample: str, place: Hashable, umi: str) -> tuple[int, ...]:
+    """One error leaves a half of a UMI intact, so it is filed under both."""
+    if len(umi) < SHORTEST_CORRECTED:
+        return (hash((sample, place, umi)),)
+    half = len(umi) // 2
+    return hash((sample, place, umi[:half], len(umi))), hash((sample, place, len(umi), umi[half:]))
 
 
 @contextmanager

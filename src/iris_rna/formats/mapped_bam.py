@@ -26,7 +26,7 @@ from iris_rna.runtime.version import __version__
 # and along the read. START is the leftmost base on the contig, whatever the strand.
 READ, RANK, CONTIG, REVERSE, START, READ_AT, SIZE, MISMATCHES = range(8)
 SHORTEST_GAP, LONGEST_GAP = 3, (1 << 28) - 1
-PROPER_PAIR, MATE_UNMAPPED, MATE_REVERSE = 0x2, 0x8, 0x20
+MATE_REVERSE = 0x20
 UNIQUE_QUALITY = 60
 # Our program's ID in the header. STAR has it in its command line.
 MARK = "iris-align"
@@ -106,15 +106,15 @@ def is_split(parts: list[Part]) -> bool:
 
 
 def mate_fields(
-    own: list[Part], other: list[Part], second: bool, contigs: Sequence[str]
+    own: list[Part], other: list[Part], second: bool, near: bool, contigs: Sequence[str]
 ) -> tuple[int, str]:
     """The flags and the columns that describe a read's mate."""
     flags = piece.PAIRED | (piece.SECOND_MATE if second else piece.FIRST_MATE)
     if not other:
-        return flags | MATE_UNMAPPED, "*\t0"
+        return flags | piece.MATE_UNMAPPED, "*\t0"
     _, _, contig, reverse, position, _, _ = other[0]
-    if own and own[0][CONTIG] == contig and own[0][REVERSE] != reverse:
-        flags |= PROPER_PAIR
+    if near and own and own[0][CONTIG] == contig and own[0][REVERSE] != reverse:
+        flags |= piece.PROPER_PAIR
     return flags | MATE_REVERSE * reverse, f"{contigs[contig]}\t{position}"
 
 
