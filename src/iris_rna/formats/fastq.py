@@ -11,7 +11,9 @@ LONGEST_ID = 230  # BAM allows 254 letters, and a file's number may be put befor
 AS_DNA = str.maketrans("acgtuU.nRYKMSWBDHVrykmswbdhv", "ACGTTT" + "N" * 22)
 COMPLEMENT = str.maketrans("ACGT", "TGCA")
 # A SAM header starts with @ too, but its second line is no run of bases.
-FASTQ_START = re.compile(r"\s*@[^\n]*\n[A-Za-z.]*[ \t]*(\n\+|\n[A-Za-z.]+\n|\n?\Z)")
+FASTQ_START = re.compile(
+    r"\s*@(?!(?:HD|SQ|RG|PG|CO)\t)[^\n]*\n[A-Za-z.]*[ \t]*(\n\+|\n[A-Za-z.]+\n|\n?\Z)"
+)
 MATE_IN_ID = re.compile(r"(.+)/([12])|([SED]RR\d+\.\d+)\.([12])")
 MATE_IN_COMMENT = re.compile(r"\s([12]):[YN]:|/([12])(?:\s|$)")
 # As UMI-tools, fastp and Illumina's converters append it to the id, or as a SAM tag behind it.

@@ -1,7 +1,7 @@
 """The lines of a table as columns of text.
 
 Polars' `read_csv` takes neither runs of spaces between fields nor a name with a lone quote, so
-its string expressions split the lines.
+one compiled pass first rewrites the wanted fields with a single tab after each.
 """
 
 from collections.abc import Collection, Sequence
@@ -10,12 +10,10 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from iris_rna.formats.text import ANY_SPACE, starts_with_a_name
-from iris_rna.runtime.jit import jitted
+from iris_rna.formats.text import split_at, starts_with_a_name
+from iris_rna.runtime.jit import inlined, jitted
 
-BLANKS = " \t"
-# After a quote, a separator is part of the field until the next quote or tab.
-QUOTED = r'"[^"\t]*'
+TAB, NEWLINE, SPACE, QUOTE, HASH = b'\t\n "#'
 
 
 def split_table(
@@ -29,76 +27,91 @@ def split_table(
 
     Comments and lines without content are no rows. `names` are references, which may start with #.
     """
-    if separator == ANY_SPACE:
-        text = _single_spaced(np.frombuffer(text.encode(), np.uint8)).tobytes().decode()
-    line = pl.col("text")
-    table = (
-        pl.Series("text", [text])
-        .str.split("\n")
-        .explode()
-        .str.strip_chars_start(BLANKS)
-        .to_frame()
-        .with_row_index("line", first_line)
-        .filter(~line.str.contains(rf'^(""|[{BLANKS}{separator}])*$'))
-        .with_columns(fields=_fields(line, separator))
+    present = sorted({place for place in places if place is not None})
+    wanted = np.isin(np.arange(present[-1] + 1), present)
+    data = f"{text}\n".encode()
+    tidy, lines, marked = _tidy(np.frombuffer(data, np.uint8), ord(separator), wanted)
+    fields = pl.read_csv(
+        tidy.tobytes(),
+        has_header=False,
+        separator="\t",
+        quote_char=None,
+        schema=dict.fromkeys(map(str, present), pl.String),
+        raise_if_empty=False,
     )
-    if "#" in text:
-        table = table.filter(~pl.col("line").is_in(_comments(table, names)))
-    present = {
-        at: pl.col("fields").list.get(at, null_on_oob=True) for at in places if at is not None
-    }
-    fields = table.select(field.alias(str(at)) for at, field in present.items())
-    fields = fields.select(pl.all().fill_null("").str.strip_chars(BLANKS))
-    if '"' in text:
-        fields = fields.select(_unquoted(pl.col(name)) for name in fields.columns)
-    return fields.select(
-        *(
-            (pl.lit("") if at is None else pl.col(str(at))).alias(f"{n}")
-            for n, at in enumerate(places)
-        ),
-        table["line"],
+    # Polars takes an empty field for a missing one.
+    columns = {int(c.name): c.fill_null("") if c.has_nulls() else c for c in fields.get_columns()}
+    empty = pl.repeat("", len(fields), eager=True)
+    table = pl.DataFrame(
+        {str(n): empty if place is None else columns[place] for n, place in enumerate(places)}
+        | {"line": lines + first_line}
     )
+    kept = np.ones(len(table), bool)
+    for row, start in marked.tolist():
+        line = data[start : data.index(NEWLINE, start)].decode()
+        kept[row] = starts_with_a_name(split_at(line, separator), names)
+    return table if kept.all() else table.filter(kept)
 
 
 @jitted
-def _single_spaced(text: NDArray[np.uint8]) -> NDArray[np.uint8]:
-    result, filled, after_blank = np.empty_like(text), 0, False
-    for letter in text:
-        blank = letter == ord(" ") or letter == ord("\t")
-        result[filled] = ord(" ") if blank else letter
-        filled += not (blank and after_blank)
-        after_blank = blank
-    return result[:filled]
+def _tidy(text: NDArray[np.uint8], separator: int, wanted: NDArray[np.bool_]) -> tuple:
+    """The rows as tidy text, their lines' indices, and the row and start of those marked #."""
+    line_count = np.count_nonzero(text == NEWLINE)
+    tidy = np.empty(len(text) + line_count * len(wanted), np.uint8)
+    lines, marked = np.empty(line_count, np.int64), np.empty((line_count, 2), np.int64)
+    at = filled = rows = marks = 0
+    for line in range(line_count):
+        while text[at] == SPACE or text[at] == TAB:
+            at += 1
+        line_start, row_start, has_content = at, filled, False
+        own = separator
+        if separator == TAB:  # Lines typed with spaces may stand among lines with tabs.
+            own = TAB if text[_find(text, at, TAB, TAB)] == TAB else SPACE
+        column = 0
+        while column < len(wanted) or not (has_content or text[at] == NEWLINE):
+            start, end, at = _next_field(text, at, own)
+            has_content |= end > start
+            if column < len(wanted) and wanted[column]:
+                for index in range(start, end):
+                    letter = text[np.uint64(index)]
+                    tidy[np.uint64(filled + index - start)] = SPACE if letter == TAB else letter
+                filled += end - start + 1
+                tidy[filled - 1] = TAB
+            column += 1
+        at = _find(text, at, NEWLINE, NEWLINE) + 1
+        if not has_content:
+            filled = row_start
+            continue
+        if text[line_start + (text[line_start] == QUOTE)] == HASH:
+            marked[marks, 0], marked[marks, 1] = rows, line_start
+            marks += 1
+        tidy[filled - 1], lines[rows] = NEWLINE, line
+        rows += 1
+    return tidy[:filled], lines[:rows], marked[:marks]
 
 
-def _comments(table: pl.DataFrame, names: Collection[str]) -> list[int]:
-    """The numbers of the lines that are comments."""
-    marked = table.filter(pl.col("text").str.contains('^"?#'))
-    fields = marked["fields"].list.eval(pl.element().str.strip_chars(f'"{BLANKS}'))
-    return [
-        number
-        for number, row in zip(marked["line"].to_list(), fields.to_list(), strict=True)
-        if not starts_with_a_name(row, names)
-    ]
+@inlined
+def _next_field(text: NDArray[np.uint8], at: int, separator: int) -> tuple[int, int, int]:
+    """A field's start and end without blanks and quotes around it, and where the next may start."""
+    while text[at] == SPACE or (text[at] == TAB and separator != TAB):
+        at += 1
+    start = at
+    # After a quote, a separator is part of the field until the next quote or tab.
+    if text[at] == QUOTE:
+        at = _find(text, at + 1, QUOTE, TAB)
+    end = at = _find(text, at, separator, TAB if separator == SPACE else separator)
+    while end > start and (text[end - 1] == SPACE or text[end - 1] == TAB):
+        end -= 1
+    if end - start > 1 and text[start] == QUOTE and text[end - 1] == QUOTE:
+        start, end = start + 1, end - 1
+    return start, end, at + (text[at] != NEWLINE)
 
 
-def _fields(line: pl.Expr, separator: str) -> pl.Expr:
-    """Matching fields takes five times as long as splitting, so it is kept for uneven lines."""
-    if separator == "\t":  # Lines typed with spaces may stand among lines with tabs.
-        uneven = ~line.str.contains("\t", literal=True)
-    else:
-        uneven = line.str.contains(rf'(^|{separator})[ \t]*"[^"\t{separator}]*{separator}')
-    matched = _matched_fields(pl.when(uneven).then(line), separator)
-    return matched.fill_null(line.str.split(separator))
-
-
-def _matched_fields(line: pl.Expr, separator: str) -> pl.Expr:
-    if separator in BLANKS:
-        return line.str.extract_all(rf"{QUOTED}[^ \t]*|[^ \t]+")
-    ended = (line + separator).str.extract_all(rf"[ \t]*({QUOTED})?[^{separator}]*{separator}")
-    return ended.list.eval(pl.element().str.strip_suffix(separator))
-
-
-def _unquoted(field: pl.Expr) -> pl.Expr:
-    quoted = field.str.starts_with('"') & field.str.ends_with('"') & (field != '"')
-    return pl.when(quoted).then(field.str.strip_prefix('"').str.strip_suffix('"')).otherwise(field)
+@inlined
+def _find(text: NDArray[np.uint8], at: int, one: int, other: int) -> int:
+    """The next of two letters, or else the line's end. Unsigned indices spare a check."""
+    letter = text[at]
+    while letter != one and letter != other and letter != NEWLINE:
+        at += 1
+        letter = text[np.uint64(at)]
+    return at

@@ -228,7 +228,7 @@ def _exons(lines: pl.DataFrame) -> pl.DataFrame:
         *GENE, transcript_id=pl.lit(None, pl.String), start="start", end="end"
     )
     loci = locus(pl.concat([spans, whole_genes]), GENE).select(*TRANSCRIPT, "locus")
-    exons = exons.join(loci, on=TRANSCRIPT).sort("line", maintain_order=True)
+    exons = exons.join(loci, on=TRANSCRIPT).sort("line", "transcript_id")
     return exons.select(*TRANSCRIPT, "gene_name", "locus", "canonical", "circular", "start", "end")
 
 

@@ -16,7 +16,7 @@ from iris_rna.reads.junctions import (
     Junctions,
     run_starts,
 )
-from iris_rna.reads.piles import FEWEST_PILE_VARIANTS, PILE_MARGIN
+from iris_rna.reads.piles import FEWEST_PILE_VARIANTS, PILE_MARGIN, PILE_RATIO
 
 # A circle inside an RNA needs splice sites at its ends, or else this many reads.
 READS_WITHOUT_SITES = 200
@@ -107,12 +107,9 @@ def _same_outer_ends(
     )
     after, before = np.r_[reads[1:] * (beside == 0), 0], np.r_[0, reads[:-1] * (beside == 0)]
     last = np.r_[first[1:], len(busy)]
-    for pile in range(len(first)):
-        if (
-            reads[pile] >= PILE_MARGIN + 2 * (before[pile] + after[pile])
-            and last[pile] - first[pile] >= FEWEST_PILE_VARIANTS
-        ):
-            yield rows[busy[first[pile] : last[pile]]]
+    towers = reads >= PILE_MARGIN + PILE_RATIO * (before + after)
+    for pile in np.flatnonzero(towers & (last - first >= FEWEST_PILE_VARIANTS)):
+        yield rows[busy[first[pile] : last[pile]]]
 
 
 def _has_splice_sites(junctions: Junctions, rna: int, span: Span) -> bool:

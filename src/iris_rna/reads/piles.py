@@ -165,6 +165,15 @@ def _piles(
 
 
 @jitted
+def towering(starts: NDArray, ends: NDArray, counts: NDArray, rows: NDArray) -> NDArray:
+    """Which of `rows`, of distinct breakpoints, outnumber their neighbours as a pile does."""
+    towers = np.zeros(len(rows), np.bool_)
+    for index, row in enumerate(rows):
+        towers[index] = counts[row] > PILE_RATIO * _ragged_reads(starts, ends, counts, row)[0]
+    return towers
+
+
+@jitted
 def _rows_near(
     starts: NDArray, ends: NDArray, start: int, end: int, radius: int
 ) -> tuple[int, int]:
