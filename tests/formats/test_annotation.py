@@ -89,6 +89,7 @@ def test_genes_with_only_a_cds_keep_their_ends_and_introns(read):
         line("CDS", 601, 697, ids("b", "t2")),
         line("stop_codon", 698, 700, ids("b", "t2")),
         line("transcript", 801, 990, ids("c", "t3"), "?"),
+        line("transcript", 801, 2000, ids("c", "without_exons")),
         line("exon", 801, 850, ids("c", "t3")),
         line("CDS", 811, 850, ids("c", "t3")),
     )

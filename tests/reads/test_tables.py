@@ -91,6 +91,11 @@ def test_marks_inside_joined_files_and_names_with_a_hash_cost_no_read(files):
     assert (library.used("#1"), library.used("rna"), library.fates.total) == (1, 1, 3)
 
 
+def test_a_spreadsheets_error_cell_starts_no_comment(files):
+    rows = [",rna,start1,end1,start2,end2", "#REF!,rna,10,30,60,80", "1,rna,11,31,61,81"]
+    assert files.read(files.text(rows)).fates.used == 2
+
+
 def test_long_lines_are_read_or_refused(files):
     assert files.read(files.text([f'rna,10,30,rna,60,80,"{"n" * 200_000}"'])).fates.used == 1
     path = files.folder / "one_line.gz"
@@ -142,6 +147,8 @@ def test_karr_seqs_table_has_whole_arms_and_their_order(files, arms_of):
     library = files.read(files.text(rows, "dedup.txt.gz"))
     assert arms_of(library) == [[10, 30, 60 + n, 85 + n] for n in range(3)]
     assert library.ligations("rna").tolist() == [1, 1, 2]
+    with pytest.raises(FormatError, match="line 4: column 10"):
+        files.read(files.text([*rows, rows[0].replace("\t20\t", "\tNA\t")]))
 
 
 def test_karr_seqs_inner_ends_are_told_by_their_folder_or_asked_for(files):

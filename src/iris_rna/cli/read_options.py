@@ -31,7 +31,7 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     group.add_argument(
         "--annotation",
         type=Path,
-        metavar="GTF|BED",
+        metavar="GTF|GFF3|BED",
         help="the genes, for reads mapped to a genome or to a contig of joined RNAs",
     )
     group.add_argument(

@@ -50,6 +50,7 @@ def bed_exons(path: FilePath, layout: Layout, references: Collection[str]) -> pl
 
 
 def _bed_rows(rows: Rows) -> pl.DataFrame:
+    rows.expect(rows.sizes(0) > 0, 0, "a reference name")
     starts, ends = rows.integers(1, "a start"), rows.integers(2, "an end")
     if rows.has(12):  # Bioconductor's ranges include both ends, as their widths show.
         starts -= (rows.integers(12, "a width") == ends - starts + 1) & (starts > 0)

@@ -156,32 +156,34 @@ def beside_junction(segments: Records, cigars: Cigars, starts: NDArray, donor: b
     """
     if not (cigars.operations & 15 == MATES).any():
         return segments
-    left_end, right_start = _inner_ends_of_mates(*cigars, starts.astype(np.int64)).T
+    spans = _spans_of_mates(*cigars, starts.astype(np.int64))
     in_right_mate = (segments.flags & REVERSE == 0) == donor
-    sizes = np.diff(segments.first)
-    low = np.where(in_right_mate, right_start, 0).repeat(sizes)
-    high = np.where(in_right_mate, LARGEST_POSITION, left_end).repeat(sizes)
-    pieces = segments.pieces
-    kept = (pieces[:, END] > low) & (pieces[:, START] < high)
+    low, high = np.where(in_right_mate[:, None], spans[:, 2:], spans[:, :2]).T
+    sizes, pieces = np.diff(segments.first), segments.pieces
+    kept = (pieces[:, END] > low.repeat(sizes)) & (pieces[:, START] < high.repeat(sizes))
+    pieces, first = pieces[kept], offsets(kept)[segments.first]
     # A gap that the mates share stays whole, but the junction's arm ends with its own mate.
-    at_junction = (segments.first[1:] - 1 if donor else segments.first[:-1])[sizes > 0]
-    pieces[at_junction, START] = np.maximum(pieces[at_junction, START], low[at_junction])
-    pieces[at_junction, END] = np.minimum(pieces[at_junction, END], high[at_junction])
-    return replace(segments, pieces=pieces[kept], first=offsets(kept)[segments.first])
+    rows = np.flatnonzero(np.diff(first))
+    arms = first[rows + 1] - 1 if donor else first[rows]
+    pieces[arms, START] = np.maximum(pieces[arms, START], low[rows])
+    pieces[arms, END] = np.minimum(pieces[arms, END], high[rows])
+    return replace(segments, pieces=pieces, first=first)
 
 
 @jitted
-def _inner_ends_of_mates(operations: NDArray, first: NDArray, starts: NDArray) -> NDArray:
-    """Where the left mate ends and the right one starts. A lone read has no such limits."""
-    ends = np.zeros((len(starts), 2), np.int64)
-    ends[:, 0] = LARGEST_POSITION
-    for row, position in enumerate(starts):
+def _spans_of_mates(operations: NDArray, first: NDArray, starts: NDArray) -> NDArray:
+    """The start and end of the left mate, and of the right one. A lone read is both."""
+    spans = np.empty((len(starts), 4), np.int64)
+    for row, start in enumerate(starts):
+        position = right_start = start
+        left_end = -1
         for operation in operations[first[row] : first[row + 1]]:
             code, length = operation & 15, operation >> 4
             if code == MATES:
-                ends[row] = position, position + length
+                left_end, right_start = position, position + length
             position += length * (code in (MATCH, EQUAL, DIFFERENT, SKIP, DELETION, MATES))
-    return np.minimum(ends, LARGEST_POSITION)
+        spans[row] = start, position if left_end < 0 else left_end, right_start, position
+    return np.minimum(spans, LARGEST_POSITION)
 
 
 @inlined

@@ -10,7 +10,7 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from iris_rna.formats.text import split_at, starts_with_a_name
+from iris_rna.formats.text import COMMENT, split_at, starts_with_a_name
 from iris_rna.runtime.jit import inlined, jitted
 
 TAB, NEWLINE, SPACE, QUOTE, HASH = b'\t\n "#'
@@ -49,7 +49,7 @@ def split_table(
     kept = np.ones(len(table), bool)
     for row, start in marked.tolist():
         line = data[start : data.index(NEWLINE, start)].decode()
-        kept[row] = starts_with_a_name(split_at(line, separator), names)
+        kept[row] = not COMMENT.match(line) or starts_with_a_name(split_at(line, separator), names)
     return table if kept.all() else table.filter(kept)
 
 

@@ -216,9 +216,11 @@ def _exons(lines: pl.DataFrame) -> pl.DataFrame:
         has_exons=(kind == EXON).any().over("contig", "gene_id", "transcript_id"),
         has_parts=(kind != TRANSCRIPT_LINE).any().over("contig", "gene_id", "transcript_id"),
     )
+    # A transcript whose exons were filtered out must not pass for its gene's longest.
+    bare = ~pl.col("has_parts").any().over("contig", "gene_id")
     exons = pl.concat(
         [
-            lines.filter((kind == EXON) | ~pl.col("has_parts")),
+            lines.filter((kind == EXON) | bare),
             _coding_exons(lines.filter(~pl.col("has_exons") & pl.col("has_parts")), lines, genes),
         ]
     )

@@ -79,9 +79,15 @@ def _looks_like_bedpe(fields: Fields) -> bool:
     return any(is_number(fields[start]) and is_number(fields[start + 1]) for start in (1, 4))
 
 
+def _looks_like_karr(fields: Fields) -> bool:
+    return fields[11:13] in (["L", "R"], ["R", "L"])
+
+
 def _looks_like_pairs(fields: Fields) -> bool:
     """Without strands, it differs from BED in that its two references are of one kind."""
     after = fields[5:7]
+    if _looks_like_karr(fields):
+        return False
     if len(after) == 2:
         return all(field in STRANDS_OR_NONE for field in after)
     return not any(after) and is_number(fields[1]) == is_number(fields[3])
@@ -153,7 +159,7 @@ KARR = TableFormat(
         *(Column(f"side{arm}", ("L", "R").__contains__, required=False) for arm in (1, 2)),
         Column("swapped", required=False),
     ),
-    looks_right=lambda fields: fields[11:13] in (["L", "R"], ["R", "L"]),
+    looks_right=_looks_like_karr,
 )
 PAIRS = TableFormat(
     kind="a .pairs file",

@@ -116,7 +116,7 @@ def _missing_star_files(files: Sequence[ReadFile], backward: np.ndarray) -> list
     if len(gapped) > len(chimeric_runs):
         found += [
             f"{Path(file.path).name} lacks the backward ligations, which STAR wrote to another "
-            f"file. Add the missing {_prefix(file)}Chimeric.out.junction (or "
+            f"file. Add the missing {_name(_prefix(file), 'Chimeric.out.junction')} (or "
             "Chimeric.out.sam) to -r."
             for file in gapped
             if _prefix(file) not in chimeric_runs
@@ -124,11 +124,15 @@ def _missing_star_files(files: Sequence[ReadFile], backward: np.ndarray) -> list
     if len(chimeric_runs) > len(others):
         found += [
             f"{Path(file.path).name} lacks the forward ligations, which STAR wrote as gapped "
-            f"reads. Add the missing {_prefix(file)}Aligned.out.bam (or .sam) to -r."
+            f"reads. Add the missing {_name(_prefix(file), 'Aligned.out.bam')} (or .sam) to -r."
             for file in chimeric
             if _prefix(file) not in other_runs
         ]
     return found
+
+
+def _name(prefix: str, ending: str) -> str:
+    return Path(prefix + ending).name
 
 
 def _prefix(file: ReadFile) -> str:

@@ -50,7 +50,7 @@ class FastqMapping(ExitStack):
             self._scratch = Path(self.enter_context(TemporaryDirectory(prefix="iris-")))
             self.enter_context(writing_to(self._scratch.parent))
             self._mapper = self.enter_context(
-                open_mapper(targets, sources, self._scratch, self._threads, self._progress)
+                open_mapper(targets, self._scratch, self._threads, self._progress)
             )
         folder = Path(mkdtemp(dir=self._scratch))
         bams, notes = {}, []

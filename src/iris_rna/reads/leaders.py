@@ -4,7 +4,6 @@ A nidovirus's polymerase jumps from a short motif before each gene to its copy i
 So these junctions share one site near the 5' end, and most have the motif on both sides.
 """
 
-
 import numpy as np
 from numpy.typing import NDArray
 

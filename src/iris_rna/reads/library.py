@@ -113,8 +113,8 @@ class Library:
         return self._ligations[self._rows(name)]
 
     def notes_on(self, name: str) -> list[str]:
-        """`notes`, and with which RNAs this one shares reads."""
-        return [*self.notes, *self._sharing.describe_rna(self._number(name))]
+        """`notes`, `diagnoses`, and with which RNAs this one shares reads."""
+        return [*self.notes, *self.diagnoses, *self._sharing.describe_rna(self._number(name))]
 
     def used(self, name: str) -> int:
         """The RNA's usable reads."""

@@ -46,7 +46,7 @@ def read_duplexes(
     """Pool files of reads, in any supported format, into each RNA's duplexes.
 
     Each file is a sample, unless it is given in a `Sample` or has the same reads as another.
-    With an `annotation` (GTF or BED) the RNAs are its genes, and `rnas` may hold gene names,
+    With an `annotation` (GTF, GFF3 or BED) the RNAs are its genes, and `rnas` may hold gene names,
     gene ids or transcript ids. `rename` maps sequence names in the files to the reference's.
     `keep_names` takes more memory, and allows `Library.read_names`. FASTQ is mapped on `threads`.
     """

@@ -177,5 +177,5 @@ class Reference:
         if long := chromosomes({n: self.contigs[n] for n in self.asked} if named else self.contigs):
             raise IrisError(
                 f"{self.label} looks like a genome: {long[0]} has {self.contigs[long[0]]:,} nt. "
-                "Add --annotation with its genes (GTF or BED)."
+                "Add --annotation with its genes (GTF, GFF3 or BED)."
             )

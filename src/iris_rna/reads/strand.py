@@ -145,7 +145,7 @@ def keep_library_strand(
         elif share > 1 - PLAIN_MAJORITY:
             notes.append(
                 f"{label}: {found}. Only the sense reads are used; for an unstranded library, "
-                "add --strand both."
+                f"add --strand both. To fold the minus strand, {FOLD_THE_OTHER_STRAND}."
             )
     wrong = shortlist.senses > 0 if strand == "antisense" else shortlist.senses < 0
     if strand == "both":  # Genes on both strands: the read counts on one.

@@ -91,7 +91,7 @@ class _Batch:
         self.folders: dict[str, str] = {}
         self.jobs: dict[str, Job] = {}
         self.fingerprints: dict[str, str] = {}
-        self.notes = [*library.notes, *library.diagnoses]
+        self.notes = [*library.notes, *inputs.diagnoses]
         self.retired = False
         least = selection.fewest_reads
         for name, row in self.rows.items():

@@ -76,6 +76,8 @@ class Inputs:
                 self._control = read_library(mapping.ready(control), reference, rules, progress)
         if reads.paths and not self.library.fates.used:
             raise IrisError(explain_no_reads(self.library.fates))
+        on_control = self._control.diagnoses if self._control else ()
+        self.diagnoses = (*self.library.diagnoses, *(f"Control: {each}" for each in on_control))
 
     def deep_enough(self, min_reads: int) -> Selection:
         """An RNA that the user singled out is run at any depth, and without reads all are."""
