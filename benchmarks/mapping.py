@@ -263,7 +263,7 @@ def memory():
     reads = ligations(random, *dna(ZIKA).values(), "20-40 nt, a deletion", 20_000)
 
     def rows(folder):
-        for copies in (5, 25, 100):
+        for copies in (5, 50, 200):
             fastq = write_fastq(folder / "r.fq.gz", reads, copies, umis=random)
             yield f"{copies * len(reads):,}", round(timed(ZIKA, [fastq], folder)[2])
 

@@ -121,13 +121,14 @@ def test_the_bam_agrees_with_the_reference_and_serves_the_papers_rules(bench):
 
 
 def test_any_number_of_cores_writes_the_same_file(bench, monkeypatch):
-    monkeypatch.setattr(mapper, "FEWEST_BYTES_FOR_WORKERS", 0)
     fasta = bench.write_fasta(rna=bench.bases, copy=bench.bases[:4000])
     reads = 3 * bench.ligations(3000)[0]
     titles = [f"r{number}_{bench.letters(4)}" for number in range(len(reads))]
     fastq = bench.fastq(reads, titles=titles)
-    for threads in (1, 2):
-        align(fasta, fastq, bench.folder / f"{threads}.bam", threads=threads)
+    align(fasta, fastq, bench.folder / "1.bam", threads=1)
+    monkeypatch.setattr(mapper, "FEWEST_BYTES_FOR_WORKERS", 20_000)
+    monkeypatch.setattr(mapper, "BATCHES_PER_WORKER", 1)
+    align(fasta, fastq, bench.folder / "2.bam", threads=2)
     assert (bench.folder / "1.bam").read_bytes() == (bench.folder / "2.bam").read_bytes()
 
 

@@ -2,11 +2,11 @@
 
 import gc
 from collections import Counter, deque
-from collections.abc import Iterator, Sequence
+from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import contextmanager
+from contextlib import closing, contextmanager
 from functools import lru_cache
-from itertools import compress
+from itertools import chain, compress, islice
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +30,8 @@ MOST_WORKERS = 8
 WORKER_BYTES, INDEX_BYTES_PER_BASE = 300 << 20, 2
 # Below this many bytes of FASTQ, starting processes takes longer than they save.
 FEWEST_BYTES_FOR_WORKERS = 1 << 20
+# pybwa leaks about 100 bytes a read, so workers are replaced after this many batches.
+BATCHES_PER_WORKER = 128
 LONGEST_FRAGMENT = 600
 
 
@@ -45,11 +47,8 @@ class Mapped(NamedTuple):
 class Mapper:
     """Any number of sources can be mapped with one index."""
 
-    def __init__(
-        self, targets: Targets, folder: Path, executor: Executor, workers: int, seen: Molecules
-    ) -> None:
-        self._targets, self._folder, self._seen = targets, folder, seen
-        self._executor, self._workers = executor, workers
+    def __init__(self, targets: Targets, folder: Path, workers: int, seen: Molecules) -> None:
+        self._targets, self._folder, self._workers, self._seen = targets, folder, workers, seen
 
     @contextmanager
     def writing(self, path: Path) -> Iterator[MappedBam]:
@@ -69,54 +68,55 @@ class Mapper:
     ) -> Counter[str]:
         """PCR copies are sought within a `sample`. `prefix` is put before each read's name."""
         counts: Counter[str] = Counter()
-        for mapped, share in self._mapped(source, prefix, keep_bases):
-            copies = list(compress(mapped.lines, self._seen.copies(sample, mapped.molecules)))
-            bam.write(mapped.sam.split(b"\n"), {line for lines in copies for line in range(*lines)})
-            counts.update(mapped.counts, copies=len(copies))
-            progress(f"Mapping {source.label}", share)
+        with closing(self._mapped(source, prefix, keep_bases)) as batches:
+            for mapped, share in batches:
+                copies = list(compress(mapped.lines, self._seen.copies(sample, mapped.molecules)))
+                flagged = {line for lines in copies for line in range(*lines)}
+                bam.write(mapped.sam.split(b"\n"), flagged)
+                counts.update(mapped.counts, copies=len(copies))
+                progress(f"Mapping {source.label}", share)
         return counts
 
     def _mapped(
         self, source: Source, prefix: str, keep_bases: bool
-    ) -> Iterator[tuple[Mapped, float]]:
+    ) -> Generator[tuple[Mapped, float], None, None]:
         """In the order of the reads, with only a few batches in memory."""
+        size = sum(Path(path).stat().st_size for path in source.paths)
+        batches, first = source.batches(), 0
         waiting: deque[tuple[Future, float]] = deque()
-        first = 0
-        for batch, share in source.batches():
-            task = self._executor.submit(
-                _map_batch, self._folder, source, batch, first, prefix, keep_bases
-            )
-            waiting.append((task, share))
-            first += len(batch[0])
-            if len(waiting) >= 2 * self._workers:
-                task, share = waiting.popleft()
-                yield task.result(), share
-        yield from ((task.result(), share) for task, share in waiting)
+        for leading in batches:
+            shift = chain([leading], islice(batches, BATCHES_PER_WORKER * self._workers - 1))
+            with _executor(size, self._workers) as executor:
+                for batch, share in shift:
+                    job = self._folder, source, batch, first, prefix, keep_bases
+                    waiting.append((executor.submit(_map_batch, *job), share))
+                    first += len(batch[0])
+                    if len(waiting) > 2 * self._workers:
+                        task, share = waiting.popleft()
+                        yield task.result(), share
+                yield from ((task.result(), share) for task, share in waiting)
+                waiting.clear()
+
+
+def _executor(size: int, workers: int) -> Executor:
+    return SeparateProcesses(workers) if size >= FEWEST_BYTES_FOR_WORKERS else ThisProcess()
 
 
 @contextmanager
 def open_mapper(
-    targets: Targets,
-    sources: Sequence[Source],
-    folder: Path,
-    threads: int | None,
-    progress: Progress,
+    targets: Targets, folder: Path, threads: int | None, progress: Progress
 ) -> Iterator[Mapper]:
     """`folder` is scratch space."""
     fit = usable_memory() // (WORKER_BYTES + INDEX_BYTES_PER_BASE * targets.size)
     workers = max(1, min(threads or usable_cores(), MOST_WORKERS, fit - 1))
-    size = sum(Path(path).stat().st_size for source in sources for path in source.paths)
-    if size + targets.size < FEWEST_BYTES_FOR_WORKERS:
-        workers = 1
     progress("Indexing the reference", 0.0)
     bwa.write_targets(targets, folder)
     try:
-        with (
-            SeparateProcesses(workers) if workers > 1 else ThisProcess() as executor,
-            molecules_in(folder) as seen,
-        ):
+        # Ctrl-C cannot interrupt BWA in this process.
+        with _executor(targets.size, 1) as executor:
             executor.submit(bwa.build_index, folder).result()
-            yield Mapper(targets, folder, executor, workers, seen)
+        with molecules_in(folder) as seen:
+            yield Mapper(targets, folder, workers, seen)
     except BrokenExecutor as error:
         raise IrisError(
             f"A mapping process died. It may have run out of memory, or {folder.parent} out of "

@@ -78,9 +78,8 @@ def _map_with_bwa(
     folder: Path,
     threads: int | None,
 ) -> list[Counter[str]]:
-    sources = [source for source, _, _ in jobs]
     with (
-        open_mapper(targets, sources, folder, threads, jobs[0][2]) as mapper,
+        open_mapper(targets, folder, threads, jobs[0][2]) as mapper,
         mapper.writing(output) as bam,
     ):
         return [mapper.map(source, bam, step, sample=tag, prefix=tag) for source, tag, step in jobs]

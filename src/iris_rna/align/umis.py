@@ -31,18 +31,18 @@ class Molecules:
         keys = [_keys(sample, place, umi) for place, umi in reads]
         listed = ",".join([str(key) for own in keys for key in own])
         seen = defaultdict(list)
-        for key, umi in self._database.execute(f"SELECT * FROM seen WHERE key IN ({listed})"):
-            seen[key].append(umi)
+        for key, tag in self._database.execute(f"SELECT * FROM seen WHERE key IN ({listed})"):
+            seen[key].append(tag)
         found, new = [], []
-        for (_, umi), own in zip(reads, keys, strict=True):
+        for (_, tag), own in zip(reads, keys, strict=True):
             earlier = [other for key in own for other in seen.get(key, ())]
-            if umi in earlier:
+            if tag in earlier:
                 found.append(True)
                 continue
-            found.append(bool(earlier) and any(sum(map(ne, each, umi)) <= 1 for each in earlier))
+            found.append(bool(earlier) and any(sum(map(ne, each, tag)) <= 1 for each in earlier))
             for key in own:
-                seen[key].append(umi)
-                new.append((key, umi))
+                seen[key].append(tag)
+                new.append((key, tag))
         new.sort(key=itemgetter(0))
         self._database.executemany("INSERT INTO seen VALUES (?, ?)", new)
         return found
@@ -59,7 +59,8 @@ def _keys(sample: str, place: Hashable, umi: str) -> tuple[int, ...]:
 @contextmanager
 def molecules_in(folder: Path) -> Iterator[Molecules]:
     try:
-        with closing(sqlite3.connect(folder / "molecules.sqlite")) as database:
+        # Each batch's query is new, and large.
+        with closing(sqlite3.connect(folder / "umis.sqlite", cached_statements=0)) as database:
             database.executescript(
                 "PRAGMA journal_mode = OFF; PRAGMA synchronous = OFF; PRAGMA cache_size = -32000;"
                 "CREATE TABLE seen (key INTEGER, umi TEXT, PRIMARY KEY (key, umi)) WITHOUT ROWID;"
