@@ -21,7 +21,7 @@ from iris_rna.reads.piles import FEWEST_PILE_VARIANTS, PILE_MARGIN, PILE_RATIO
 # A circle inside an RNA needs splice sites at its ends, or else this many reads.
 READS_WITHOUT_SITES = 200
 SPLICE_SITE_SLACK = 2
-HASH_BITS = 22
+HASH_BITS = 20
 STANDARD_ERRORS = 3
 
 

@@ -100,6 +100,8 @@ def _reads_kept(
     arms = junctions.arms
 
     def pooled(counts: NDArray[np.int32]) -> NDArray[np.int32]:
+        if len(counts) == len(arms):  # One sample, which needs no copy.
+            return counts
         return np.bincount(copies.variants, counts).astype(np.int32)
 
     def are_duplexes(piled: NDArray[np.bool_], counts: NDArray[np.int32]) -> NDArray[np.bool_]:
@@ -113,16 +115,17 @@ def _reads_kept(
         reads = pooled(copies.counts)
         leaders = leader_junctions(junctions, reads, points=extent != Extent.WHOLE_ARMS)
         notes += _describe_leaders(junctions, reads, leaders)
+    jumping = leaders[copies.variants]
     kept, piled = thin(
-        Variants(junctions.gap_starts, arms[:, 2].copy(), arms[:, ::3].copy()),
-        copies._replace(counts=copies.counts * ~leaders[copies.variants]),
+        Variants(junctions.gap_starts, arms[:, 2].copy(), arms[:, ::3]),
+        copies._replace(counts=copies.counts * ~jumping) if jumping.any() else copies,
         # The inner ends of a backward ligation are its read's own ends, not a breakpoint.
         (junctions.ligations == Ligation.BACKWARD) | junctions.screened,
         extent,
         are_duplexes,
     )
     reasons = np.full(len(kept), Fate.PCR_COPY, np.uint8)
-    reasons[piled | leaders[copies.variants]] = Fate.PILE
+    reasons[piled | jumping] = Fate.PILE
     if extent == Extent.WHOLE_ARMS and (circles := list(find_circles(junctions, pooled(kept)))):
         across = np.isin(copies.variants, np.concatenate([circle.rows for circle in circles]))
         kept[across], reasons[across] = 0, Fate.ACROSS_CIRCLE
