@@ -50,10 +50,12 @@ class Molecules:
 
 def _keys(sample: str, place: Hashable, umi: str) -> tuple[int, ...]:
     """One error leaves a half of a UMI intact, so it is filed under both."""
+    # The keys of one place differ in their low bits only, and so share a page of the table.
+    key = hash((sample, place, len(umi)))
     if len(umi) < SHORTEST_CORRECTED:
-        return (hash((sample, place, umi)),)
+        return (hash((key, umi)),)
     half = len(umi) // 2
-    return hash((sample, place, umi[:half], len(umi))), hash((sample, place, len(umi), umi[half:]))
+    return key ^ hash(umi[:half]) & 0xFFFFFE, key ^ (hash(umi[half:]) & 0xFFFFFE | 1)
 
 
 @contextmanager

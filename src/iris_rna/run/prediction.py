@@ -45,7 +45,7 @@ def predict(
     NaN where there is none. `annotation`, `rules` and `rename` are as in `read_duplexes`. The
     other keywords are those of `Settings`, such as `method` and `k`.
     """
-    job = Inputs(_request(reference, reads=reads, **options), progress).only_job()
+    job = Inputs(_request(reference, reads=reads, **options), progress, threads).only_job()
     return job.run(threads or usable_cores(), progress)
 
 
@@ -65,5 +65,5 @@ def predict_each_k(
     request = _request(reference, reads=reads, **options)
     for k in ks:
         replace(request.settings, k=k)  # refuses a bad number before the work starts
-    job = Inputs(request, progress).only_job()
+    job = Inputs(request, progress, threads).only_job()
     return dict(zip(ks, job.run_for_each(ks, threads or usable_cores(), progress), strict=True))
