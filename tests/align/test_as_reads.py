@@ -107,3 +107,8 @@ def test_fastq_beside_other_files_and_without_a_reference(bench, capsys):
     assert bench.read([other, bedpe]).used("rna") == 80
     with pytest.raises(IrisError, match=r"reads\.fq is FASTQ\. Give the FASTA"):
         iris.read_duplexes(fastq)
+
+
+def test_a_missing_order_is_not_blamed_on_the_mapping(bench):
+    notes = " ".join(bench.read(bench.fastq(bench.ligations(300)[0][::2])).notes)
+    assert "both orders were sought" in notes and "give the FASTQ" not in notes

@@ -13,7 +13,7 @@ from iris_rna.align.sources import Source
 from iris_rna.align.targets import Targets
 from iris_rna.align.umis import Molecules, molecules_in
 from iris_rna.formats.fastq import Read, fastq_text, read_id, reverse_complement, umi
-from iris_rna.formats.mapped_bam import MARK
+from iris_rna.formats.pieces import OWN_MAPPING
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.machine import usable_cores
 from iris_rna.runtime.progress import Progress
@@ -37,7 +37,7 @@ OUTPUT_SETTINGS = (
     "--outSAMattributes NH HI AS nM NM MD"
 )
 # STAR copies its command line into the BAM's header, where this marks the file as ours.
-RUN_NAME = f"{MARK}."
+RUN_NAME = f"{OWN_MAPPING}."
 # STAR stops at a longer read.
 LONGEST_READ = 649
 

@@ -28,8 +28,6 @@ READ, RANK, CONTIG, REVERSE, START, READ_AT, SIZE, MISMATCHES = range(8)
 SHORTEST_GAP, LONGEST_GAP = 3, (1 << 28) - 1
 MATE_REVERSE = 0x20
 UNIQUE_QUALITY = 60
-# Our program's ID in the header. STAR has it in its command line.
-MARK = "iris-align"
 
 # A record: its read, rank, contig, strand, position, edit distance and CIGAR.
 Part = tuple[int, int, int, int, int, int, str]
@@ -180,7 +178,7 @@ def writing_bam(path: Path, contigs: Mapping[str, int], command: str) -> Iterato
     header = {
         "HD": {"VN": "1.6", "SO": "unsorted", "GO": "query"},
         "SQ": [{"SN": name, "LN": length} for name, length in contigs.items()],
-        "PG": [{"ID": MARK, "PN": "iris", "VN": __version__, "CL": command}],
+        "PG": [{"ID": piece.OWN_MAPPING, "PN": "iris", "VN": __version__, "CL": command}],
     }
     # Higher levels would take longer than the mapping.
     options: list = [b"level=1"]
@@ -202,5 +200,6 @@ def is_ours(path: Path) -> bool:
     except (FormatError, OSError, ValueError):
         return False
     return len(programs) == 1 and (
-        programs[0].get("ID") == MARK or f"{MARK}." in programs[0].get("CL", "")
+        programs[0].get("ID") == piece.OWN_MAPPING
+        or f"{piece.OWN_MAPPING}." in programs[0].get("CL", "")
     )

@@ -39,6 +39,9 @@ KARR_TABLE = "a KARR-seq table"
 # In the header of a BAM of simulated reads.
 SIMULATED = "simulated by IRIS"
 
+# Marks the header of a BAM that IRIS mapped, with either aligner.
+OWN_MAPPING = "iris-align"
+
 NO_NAME = 0
 NAME_SEED, NAME_FACTOR = np.uint64(0xCBF29CE484222325), np.uint64(0x100000001B3)
 

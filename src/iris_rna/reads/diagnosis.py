@@ -6,7 +6,7 @@ from pathlib import Path
 
 import numpy as np
 
-from iris_rna.formats.pieces import SIMULATED, Ligation, ReadFile
+from iris_rna.formats.pieces import OWN_MAPPING, SIMULATED, Ligation, ReadFile
 from iris_rna.formats.star_header import star_run
 from iris_rna.model.duplexes import ReadFates
 from iris_rna.reads.fates import Fate, advice_on, count_of, name_of
@@ -85,6 +85,11 @@ def diagnose_ligations(shortlist: Shortlist, files: Sequence[ReadFile]) -> list[
         return []
     if any(SIMULATED in file.header for file in files):
         return []
+    if all(OWN_MAPPING in file.header for file in files):
+        return [
+            f"{forward:,} duplexes are ligated forward and {backward:,} backward, although both "
+            "orders were sought. Were the reads selected before they were mapped?"
+        ]
     if forward < backward:
         return [
             f"{forward:,} of {total:,} duplexes are ligated forward, 5' arm first. Were the "
