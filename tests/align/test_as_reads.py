@@ -110,5 +110,5 @@ def test_fastq_beside_other_files_and_without_a_reference(bench, capsys):
 
 
 def test_a_missing_order_is_not_blamed_on_the_mapping(bench):
-    notes = " ".join(bench.read(bench.fastq(bench.ligations(300)[0][::2])).notes)
+    notes = " ".join(bench.read(bench.fastq(bench.ligations(300)[0][::2])).diagnoses)
     assert "both orders were sought" in notes and "give the FASTQ" not in notes
