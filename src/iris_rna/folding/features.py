@@ -133,6 +133,8 @@ def _hairpins() -> Iterator[Term]:
         yield motif.term(f"hairpin of {size}, second base", second)
         if size > MIN_HAIRPIN:
             yield motif.term(f"hairpin of {size}, last base but one", penultimate)
+            yield motif.term("hairpin's first two bases", first * 5 + second)
+            yield motif.term("hairpin's last two bases", penultimate * 5 + last)
     yield _Part("hairpin_motif", 4).term("tetraloop", first * 25 + penultimate * 5 + last)
 
 
@@ -151,6 +153,7 @@ def _small_loops() -> Iterator[Term]:
             yield from (_pair(where, PAIR[face]) for face in (outer, inner))
         elif short == 0:
             yield where.term("bulged base", FIRST[outer] if side5 else LAST[outer])
+            yield where.term("stack across a bulge", both_pairs)
             for face in (outer, inner):
                 yield from _helix_end(where, kind, PAIR[face])
         else:
@@ -177,6 +180,7 @@ def _large_loops() -> Iterator[Term]:
     yield sizes.term("1xn", 0, family == ONE_BY_N)
     yield _Part("loop_face").scale("interior faces")
     yield from _helix_end(_Part("loop_face", BULGE), "bulge", PAIR)
+    yield _Part("loop_face", BULGE).term("bulge mismatch", MISMATCH)
     yield from _helix_end(_Part("loop_face", ONE_BY_N), "1xn", PAIR)
     yield _Part("loop_face", ONE_BY_N).term("1xn mismatch", MISMATCH)
     yield from _face(_Part("loop_face", GENERIC), "interior")
