@@ -1,43 +1,76 @@
-"""Chemical probing as a bonus for each base that is paired."""
+"""Chemical probing as a bonus for each base that is paired.
+
+The bonus is a weighted log-likelihood ratio of the base's reactivity, paired against unpaired.
+Nothing here depends on the values' unit, so raw rates and normalised scores fold alike.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.folding.energies import KT, encode
 from iris_rna.runtime.errors import IrisError
 
-# The pseudo-energy of Deigan et al. (2009), slope * ln(1 + reactivity) + intercept, in kcal/mol.
-SLOPE, INTERCEPT = 1.8, -0.6
-# They charge it once per stack, so nearly twice per base. icSHAPE separates paired from
-# unpaired bases less well, and its scores end at 1.
-STRENGTH = {"SHAPE": 1.5, "DMS": 1.5, "icSHAPE": 0.5}
-STRETCH = {"SHAPE": 1.0, "DMS": 1.0, "icSHAPE": 1.5}
-HIGHEST = 4.0
+# Beyond these multiples of the mean, a value is noise around zero or an outlier.
+FLOOR, CEILING = 0.3, 6.0
+DMS_RATIO = 0.5  # G and U react at most this much of A and C
+FEWEST_FOR_RATIO = 30  # fewer SHAPE values can look like DMS by chance
+
+
+class Calibration(NamedTuple):
+    """The log-likelihood ratio is intercept + slope * `log_reactivity`."""
+
+    intercept: float
+    slope: float
+    weight: float  # below 1, since neighbours and partners are not independent witnesses
+
+    def bonus(self, log_values: NDArray) -> NDArray[np.float64]:
+        return np.nan_to_num(self.weight * (self.intercept + self.slope * log_values))
+
+
+# From training/train_reactivity.py.
+CALIBRATIONS = {
+    "SHAPE": Calibration(-0.2, -1.48, 0.3),
+    "DMS": Calibration(-0.57, -2.36, 0.5),
+    "icSHAPE": Calibration(-0.23, -0.71, 0.8),
+}
+
+
+def _is_a_or_c(sequence: str) -> NDArray[np.bool_]:
+    return np.isin(list(sequence), ("A", "C"))
+
+
+def _winsorised(values: NDArray) -> NDArray:
+    """Cut to between 0 and the 95th percentile, or the maximum if that leaves only zeros."""
+    values = np.maximum(values, 0)
+    return np.minimum(values, np.quantile(values, 0.95) or values.max())
 
 
 def likely_probe(reactivity: NDArray, sequence: str) -> str:
-    """DMS leaves G and U unmeasured, and icSHAPE scores lie between 0 and 1."""
+    """DMS barely touches G and U. icSHAPE scores are cut off at both ends, so the top ones tie."""
     measured = ~np.isnan(reactivity)
-    if not np.nan_to_num(reactivity)[encode(sequence)[:-1] > 2].any():
+    values, a_or_c = reactivity[measured], _is_a_or_c(sequence)[measured]
+    if not values[~a_or_c].any():
         return "DMS"
-    return (
-        "icSHAPE"
-        if reactivity[measured].min() >= 0 and reactivity[measured].max() <= 1
-        else "SHAPE"
-    )
+    cut = _winsorised(values)
+    comparable = a_or_c.any() and len(values) >= FEWEST_FOR_RATIO
+    if comparable and cut[~a_or_c].mean() < DMS_RATIO * cut[a_or_c].mean():
+        return "DMS"
+    at_the_top = np.count_nonzero(values == values.max())
+    return "icSHAPE" if values.min() == 0 and at_the_top > 1 else "SHAPE"
+
+
+def log_reactivity(reactivity: NDArray, sequence: str, probe: str) -> NDArray[np.float64]:
+    """Relative to the profile's mean. NaN where the probe says nothing."""
+    values = np.where(_is_a_or_c(sequence) | (probe != "DMS"), reactivity, np.nan)
+    measured = values[~np.isnan(values)]
+    if not len(measured):
+        raise IrisError(f"The reactivities have no value for a base that {probe} probes.")
+    mean = _winsorised(measured).mean()
+    # Where nothing reacted the experiment failed; it does not show that every base is paired.
+    return np.log(FLOOR + np.clip(values / (mean or np.nan), 0, CEILING))
 
 
 def pairing_bonus(reactivity: NDArray, sequence: str, probe: str) -> NDArray[np.float64]:
     """In kT. NaN is a base without data, and gets none."""
-    values = np.maximum(reactivity, 0)
-    if probe == "DMS":
-        values[~np.isin(encode(sequence)[:-1], (1, 2))] = np.nan
-    measured = values[~np.isnan(values)]
-    if not len(measured):
-        raise IrisError(f"The reactivities have no value for a base that {probe} probes.")
-    if probe != "icSHAPE":
-        # Raw mutation rates and normalised values end on one scale: the top 2-10% average 1.
-        low, high = np.quantile(measured, (0.9, 0.98), method="nearest")
-        values = values / (measured[(measured >= low) & (measured <= high)].mean() or 1)
-    energy = SLOPE * np.log1p(np.minimum(values * STRETCH[probe], HIGHEST)) + INTERCEPT
-    return np.nan_to_num(-STRENGTH[probe] * energy / KT)
+    return CALIBRATIONS[probe].bonus(log_reactivity(reactivity, sequence, probe))
