@@ -2,6 +2,7 @@
 
 Set ETERNAFOLD_PARAMETERS to `parameters/EternaFoldParams.v1` of eternagame/EternaFold.
 Its model runs on our kernel, so it has our limits on a pair's span and a hairpin's size.
+The kernel counts each multiloop once, so probabilities there differ from the program's own.
 """
 
 import os

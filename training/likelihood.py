@@ -58,7 +58,7 @@ def design_matrix() -> sparse.csr_array:
     entry, number = shaped(np.arange(shape[0]), tables), shaped(np.arange(shape[1]), groups)
     triples = [
         np.broadcast_arrays(
-            term.value, entry[term.table][term.part], number[term.group][term.index]
+            term.value, entry[term.table][term.part], number[term.group][term.member]
         )
         for term in terms()
     ]

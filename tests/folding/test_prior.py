@@ -80,9 +80,9 @@ def test_a_branch_gains_nothing_by_being_enclosed(random_rna):
 
 
 def test_huge_hairpin_loops_grow_slowly_less_likely():
-    sizes = np.log(trained_weights("A" * 10_000).hairpin_size)
+    sizes = trained_weights("A" * 10_000).hairpin_size
     assert (np.diff(sizes[MAX_LOOP:]) < 0).all()
-    assert sizes[MAX_LOOP] - 12 < sizes[-1] < sizes[MAX_LOOP] < sizes[4]
+    assert sizes[MAX_LOOP] * np.exp(-12) < sizes[-1] < sizes[MAX_LOOP] < sizes[4]
 
 
 @pytest.mark.parametrize("alphabet", ["GC", "AU", "ACGU"])
@@ -93,9 +93,19 @@ def test_a_long_perfect_hairpin_folds(random_rna, alphabet):
     assert ensemble.probabilities[in_helix].mean() > 0.95
 
 
-def test_cag_repeats_pair_their_c_and_g():
-    paired = folded("CAG" * 40).notable().paired(120)
-    assert paired.reshape(-1, 3)[:, ::2].mean() > 0.8
+def test_cag_repeats_fold_and_one_hairpin_beats_two():
+    """The register slips, so no single pair need be likely."""
+
+    def weight(hairpins):
+        arm = 20 // hairpins - 1
+        structure = ("..(" + "(.(" * (arm - 1) + "(....)" + ").)" * (arm - 1) + ")..") * hairpins
+        pairs, partner = pairs_from_dot_bracket(structure), np.full(120, -1)
+        partner[pairs[:, 0]] = pairs[:, 1]
+        return log_weight(trained_weights("CAG" * 40), partner, 0)
+
+    assert weight(1) > weight(2) > 0
+    paired = folded("CAG" * 40).notable().paired(120).reshape(-1, 3)
+    assert (paired[1:-1, ::2] > 0.5).all()
 
 
 def test_the_training_gradient_equals_finite_differences(monkeypatch):

@@ -38,10 +38,10 @@ FLIPPED = np.array([PAIR_TYPES.index(pair[::-1]) for pair in PAIR_TYPES])
 
 
 class Term(NamedTuple):
-    """Adds `corrections[group][index] * value` to `table[part]`, with broadcasting."""
+    """Adds `corrections[group][member] * value` to `table[part]`, with broadcasting."""
 
     group: str
-    index: NDArray[np.int64]
+    member: NDArray[np.int64]
     value: NDArray[np.float64]
     table: str
     part: int | slice
@@ -53,8 +53,8 @@ class _Part(NamedTuple):
     table: str
     part: int | slice = slice(None)
 
-    def term(self, group: str, index: ArrayLike = 0, value: ArrayLike = 1.0) -> Term:
-        return Term(group, np.asarray(index), np.asarray(value, float), *self)
+    def term(self, group: str, member: ArrayLike = 0, value: ArrayLike = 1.0) -> Term:
+        return Term(group, np.asarray(member), np.asarray(value, float), *self)
 
     def scale(self, name: str) -> Term:
         turner = turner_tables()[self.table][self.part]
@@ -195,7 +195,7 @@ def _branches() -> Iterator[Term]:
     yield multi.term("scale of enclosure", 0, tables["multi_face"] - as_exterior)
     yield multi.term("scale of branches", 0, as_exterior)
     yield exterior.scale("branches")
-    pair, before, after = np.indices(tables["exterior"].shape)
+    pair, before, after = np.indices((len(PAIR_TYPES), NO_NEIGHBOUR + 1, NO_NEIGHBOUR + 1))
     # Past either end of the RNA, the corrections are those of an N.
     yield from _face(exterior, "branch", FLIPPED[pair], after % NO_NEIGHBOUR, before % NO_NEIGHBOUR)
     yield from _face(multi, "branch")
@@ -212,12 +212,12 @@ def no_corrections() -> Tables:
     """A zero for every trained number, by group."""
     sizes: dict[str, int] = {}
     for term in terms():
-        sizes[term.group] = max(sizes.get(term.group, 0), int(term.index.max()) + 1)
+        sizes[term.group] = max(sizes.get(term.group, 0), int(term.member.max()) + 1)
     return {group: np.zeros(size) for group, size in sizes.items()}
 
 
 def corrected_tables(corrections: Tables) -> Tables:
     tables = {name: table.copy() for name, table in turner_tables().items()}
     for term in terms():
-        tables[term.table][term.part] += corrections[term.group][term.index] * term.value
+        tables[term.table][term.part] += corrections[term.group][term.member] * term.value
     return tables
