@@ -8,7 +8,9 @@ from iris_rna.runtime.version import __version__
 
 if TYPE_CHECKING:
     from iris_rna.analysis.evaluation.compare import evaluate
-    from iris_rna.analysis.simulation import Experiment, random_structures, simulate
+    from iris_rna.analysis.planting import plant_switch
+    from iris_rna.analysis.random_folds import random_structures
+    from iris_rna.analysis.simulation import Experiment, simulate
     from iris_rna.formats.fasta import read_fasta
     from iris_rna.model.duplexes import Duplexes
     from iris_rna.model.ensemble import Ensemble
@@ -22,7 +24,9 @@ if TYPE_CHECKING:
 # Loaded on first use, so that `iris --help` does not wait for NumPy and Numba.
 _HOMES = {
     "analysis.evaluation.compare": ("evaluate",),
-    "analysis.simulation": ("Experiment", "random_structures", "simulate"),
+    "analysis.planting": ("plant_switch",),
+    "analysis.random_folds": ("random_structures",),
+    "analysis.simulation": ("Experiment", "simulate"),
     "formats.fasta": ("read_fasta",),
     "model.duplexes": ("Duplexes",),
     "model.ensemble": ("Ensemble",),
@@ -44,6 +48,7 @@ __all__ = [
     "Settings",
     "__version__",
     "evaluate",
+    "plant_switch",
     "predict",
     "predict_all",
     "predict_each_k",

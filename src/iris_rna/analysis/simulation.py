@@ -2,23 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.analysis.scores import pair_f1
-from iris_rna.folding.energies import PAIR_TYPE, encode
-from iris_rna.folding.vienna import minimum_energy_fold
 from iris_rna.model.duplexes import Duplexes
-from iris_rna.model.rna import Rna
 from iris_rna.model.structure import (
     PairProbabilities,
     Pairs,
-    dot_bracket_from_pairs,
     pairs_from_dot_bracket,
     split_into_stems,
-    stem_pairs,
 )
 from iris_rna.runtime.errors import IrisError
 
@@ -27,11 +20,9 @@ SHORTEST_ARM, SHORTEST_GAP = 16, 3
 REACH_SHAPE = 5
 MOST_READS = 20_000_000
 
-FORCED_STEM = 6
-ENERGY_WINDOW = 7.0  # kcal/mol above the minimum
-MOST_SHARED = 0.45  # F1 between two states
-LONGEST_TILE = 300
-ATTEMPTS = 300
+BASES_PER_CONTACT, BASES_PER_STRIPE = 100, 300
+CONTACT_SD = 1.0  # of a contact's log rate
+OFF_REGISTER = 0.12  # arm lengths: how far real arms are from lying exactly opposite
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -40,18 +31,36 @@ class Experiment:
 
     Arms average `arm_length` before short ones are lost. Each helix is crosslinked with a
     log-normal efficiency of standard deviation `efficiency_sd`.
+
+    Real libraries have more. The share `contacts` of the reads clusters on no helix, and the share
+    `stripes` joins a few stretches to anything. The share `silent` of the helices gives no reads.
+    With `like`, arms have the lengths of that library's, and are crosslinked anywhere along them.
     """
 
     reads: int = 1500
     background: float = 0.15
     arm_length: float = 25.0
     efficiency_sd: float = 0.7
+    contacts: float = 0.0
+    stripes: float = 0.0
+    silent: float = 0.0
+    like: Duplexes | None = None
 
     def __post_init__(self) -> None:
         if not 0 < self.reads <= MOST_READS:
             raise IrisError(f"The depth must lie between 1 and {MOST_READS:,} reads.")
         for holds, rule in (
             (0 <= self.background <= 1, "--background must lie between 0 and 1."),
+            (
+                min(self.contacts, self.stripes) >= 0
+                and self.background + self.contacts + self.stripes <= 1,
+                "--background, --contacts and --stripes are shares, and may add up to at most 1.",
+            ),
+            (0 <= self.silent < 1, "--silent must be at least 0 and below 1."),
+            (
+                self.like is None or (len(self.like) and not self.like.extent.any()),
+                "--like needs usable reads with whole arms.",
+            ),
             (10 <= self.arm_length <= 1000, "--arm-length must lie between 10 and 1,000."),
             (0 <= self.efficiency_sd <= 10, "--efficiency-sd must lie between 0 and 10."),
         ):
@@ -59,11 +68,22 @@ class Experiment:
                 raise IrisError(rule)
 
 
+def _reaches(count: int, arms: float | Duplexes, random: np.random.Generator) -> NDArray:
+    """How far each arm runs to either side of its crosslinked base."""
+    if not isinstance(arms, Duplexes):
+        return random.gamma(REACH_SHAPE, (arms - 1) / 2 / REACH_SHAPE, (count, 4))
+    rows = random.choice(len(arms), count, p=arms.counts / arms.total)
+    along = random.beta(2, 2, count)
+    opposite = np.clip(1 - along + random.normal(0, OFF_REGISTER, count), 0, 1)
+    shares = np.column_stack([along, 1 - along, opposite, 1 - opposite])
+    return shares * (np.diff(arms.arms[rows])[:, ::2] - 1).repeat(2, axis=1)
+
+
 def _reads_around(
-    sites: Pairs, length: int, arm_length: float, random: np.random.Generator
+    sites: Pairs, length: int, shape: float | Duplexes, random: np.random.Generator
 ) -> NDArray[np.int64]:
     """The reads that survive, of one per crosslinked pair in `sites`."""
-    reach = random.gamma(REACH_SHAPE, (arm_length - 1) / 2 / REACH_SHAPE, (len(sites), 4))
+    reach = _reaches(len(sites), shape, random)
     arms = sites.repeat(2, axis=1) + np.rint(reach).astype(int) * (-1, 1, -1, 1) + (0, 1, 0, 1)
     arms = np.clip(arms, 0, length)
     return arms[(np.diff(arms) >= (SHORTEST_ARM, SHORTEST_GAP, SHORTEST_ARM)).all(axis=1)]
@@ -74,10 +94,13 @@ def reads_from_sites(
     rates: NDArray | None,
     count: int,
     length: int,
-    arm_length: float,
+    arms: float | Duplexes,
     random: np.random.Generator,
 ) -> NDArray[np.int64]:
-    """`count` usable reads, crosslinked at `sites` in proportion to `rates`."""
+    """`count` usable reads, crosslinked at `sites` in proportion to `rates`.
+
+    `arms` is their mean length, or a library whose arms they are to resemble.
+    """
     found, tried = np.empty((0, 4), np.int64), 0
     while len(found) < count:
         if not len(sites) or tried > 10_000 * (len(found) + 10):
@@ -87,7 +110,7 @@ def reads_from_sites(
             )
         batch = min(2 * count + 1000, 2_000_000)
         chosen = random.choice(len(sites), batch, p=None if rates is None else rates / rates.sum())
-        found = np.concatenate([found, _reads_around(sites[chosen], length, arm_length, random)])
+        found = np.concatenate([found, _reads_around(sites[chosen], length, arms, random)])
         tried += batch
     return found[:count]
 
@@ -97,6 +120,7 @@ def crosslinking_rates(
     proportions: Sequence[float],
     efficiency_sd: float,
     random: np.random.Generator,
+    silent: float = 0.0,
 ) -> tuple[Pairs, NDArray[np.float64]]:
     """The pairs that can be crosslinked, and how often each is."""
     crosslinkable = []
@@ -105,9 +129,31 @@ def crosslinking_rates(
         crosslinkable.append(pairs[np.concatenate(stems)] if stems else pairs[:0])
     mixture = PairProbabilities.of_mixture(crosslinkable, proportions)
     rates = mixture.values.copy()
-    for rows in split_into_stems(mixture.pairs):
+    helices = split_into_stems(mixture.pairs)
+    for rows in helices:
         rates[rows] *= random.lognormal(0, efficiency_sd)
+    if silent:
+        for helix in random.permutation(len(helices))[: int(silent * len(helices))]:
+            rates[helices[helix]] = 0
     return mixture.pairs, rates
+
+
+def _partners(bases: NDArray, length: int, random: np.random.Generator) -> Pairs:
+    """Each base with another, at a distance that is log-uniform, as in a folded polymer."""
+    distances = np.exp(random.uniform(np.log(2 * SHORTEST_ARM), np.log(length + 50), len(bases)))
+    others = bases + (distances * random.choice((-1, 1), len(bases))).astype(int)
+    return np.sort(np.column_stack([bases, others])[(others >= 0) & (others < length)], axis=1)
+
+
+def _contact_sites(length: int, random: np.random.Generator) -> tuple[Pairs, NDArray]:
+    count = 1 + length // BASES_PER_CONTACT
+    sites = _partners(random.integers(length, size=100 * count), length, random)[:count]
+    return sites, random.lognormal(0, CONTACT_SD, len(sites))
+
+
+def _stripe_sites(length: int, random: np.random.Generator) -> tuple[Pairs, None]:
+    hot = random.integers(length, size=1 + length // BASES_PER_STRIPE)
+    return _partners(hot.repeat(2000), length, random), None
 
 
 def simulate(
@@ -124,52 +170,23 @@ def simulate(
         raise IrisError("Give one or more structures, all of the same length.")
     if len(proportions) != len(structures) or not all(0 < p < np.inf for p in proportions):
         raise IrisError(f"Give {len(structures)} positive proportions, one per structure.")
-    length, arm_length = len(structures[0]), experiment.arm_length
+    length, shape = len(structures[0]), experiment.like or experiment.arm_length
     stray = round(experiment.reads * experiment.background)
-    sites, rates = crosslinking_rates(structures, proportions, experiment.efficiency_sd, random)
+    sites, rates = crosslinking_rates(
+        structures, proportions, experiment.efficiency_sd, random, experiment.silent
+    )
     anywhere = np.sort(random.integers(length, size=(20 * stray + 1000, 2)), axis=1)
+    others: list[tuple[Pairs, NDArray | None, int]] = [(anywhere, None, stray)]
+    for share, sites_of in (
+        (experiment.contacts, _contact_sites),
+        (experiment.stripes, _stripe_sites),
+    ):
+        if share:
+            places, weights = sites_of(length, random)
+            others.append((places, weights, int(experiment.reads * share)))
+    on_helices = experiment.reads - sum(count for *_, count in others)
     arms = [
-        reads_from_sites(sites, rates, experiment.reads - stray, length, arm_length, random),
-        reads_from_sites(anywhere, None, stray, length, arm_length, random),
+        reads_from_sites(*source, length, shape, random)
+        for source in ((sites, rates, max(on_helices, 0)), *others)
     ]
     return Duplexes(random.permutation(np.concatenate(arms)), files=("simulated",))
-
-
-def _distinct_folds(sequence: str, count: int, random: np.random.Generator) -> list[str]:
-    """Up to `count` stable, mutually distant folds, each forced through a random stem."""
-    bases, length = encode(sequence)[:-1], len(sequence)
-    can_pair = PAIR_TYPE[bases[:, None], bases] >= 0
-    starts = np.triu(can_pair, 2 * FORCED_STEM + 2)
-    for step in range(1, FORCED_STEM):
-        starts[: length - step, step:] &= can_pair[step:, : length - step]
-    best, lowest = minimum_energy_fold(sequence)
-    stable: list[str] = []
-    largest = [best]
-    for i, j in random.permutation(np.argwhere(starts))[:ATTEMPTS]:
-        forced = dot_bracket_from_pairs(length, stem_pairs(i, j, FORCED_STEM))
-        fold, energy = minimum_energy_fold(sequence, forced)
-        if energy > lowest + ENERGY_WINDOW:
-            continue
-        chosen = [fold]
-        for other in stable:
-            pairs = pairs_from_dot_bracket(other)
-            if all(pair_f1(pairs, pairs_from_dot_bracket(c)) < MOST_SHARED for c in chosen):
-                chosen.append(other)
-        if len(chosen) >= count:
-            return [chosen[row] for row in random.permutation(count)]
-        largest = max(largest, chosen, key=len)
-        stable.append(fold)
-    return largest
-
-
-def random_structures(rna: Rna, count: int = 2, *, seed: int = 0) -> list[str]:
-    """`count` different stable folds. A long RNA is folded in tiles, so its pairs are local."""
-    random = np.random.default_rng(seed)
-    edges = np.linspace(0, len(rna), -(-len(rna) // LONGEST_TILE) + 1).astype(int)
-    tiles = [_distinct_folds(rna.sequence[a:b], count, random) for a, b in pairwise(edges)]
-    if max(map(len, tiles)) < count:
-        raise IrisError(
-            f"{rna.name} has no {count} distant folds within {ENERGY_WINDOW:g} kcal/mol of its "
-            "best. Ask for fewer, or give the structures."
-        )
-    return ["".join(folds[state % len(folds)] for folds in tiles) for state in range(count)]

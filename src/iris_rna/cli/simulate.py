@@ -9,6 +9,7 @@ from iris_rna.cli.read_options import whole_number_from
 from iris_rna.runtime.errors import IrisError
 
 if TYPE_CHECKING:
+    from iris_rna.model.duplexes import Duplexes
     from iris_rna.model.rna import Rna
 
 
@@ -45,6 +46,17 @@ def add_parser(commands: Any) -> None:
         metavar="X",
         help="sd of the helices' log efficiency (0.7)",
     )
+    add("--contacts", type=float, default=0, metavar="X", help="share of reads in contacts (0)")
+    add("--stripes", type=float, default=0, metavar="X", help="share of reads in stripes (0)")
+    add("--silent", type=float, default=0, metavar="X", help="share of helices without reads (0)")
+    add("--like", type=Path, metavar="READS", help="take the arms' shapes from this library")
+    add(
+        "--plant",
+        type=Path,
+        metavar="READS",
+        help="instead, plant a switch in these real reads, at the best-read helix of --structures; "
+        "writes a FASTA too",
+    )
     add("--seed", type=whole_number_from(0), default=0, metavar="N")
     parser.set_defaults(run=lambda args: run(args, parser.error))
 
@@ -59,16 +71,60 @@ def _chosen_rna(args: argparse.Namespace) -> "Rna":
     return rnas[args.rna or next(iter(rnas))]
 
 
+def _arms_of(path: Path) -> "Duplexes":
+    import numpy as np
+
+    from iris_rna.model.duplexes import Duplexes
+    from iris_rna.reads import read_duplexes
+
+    library = read_duplexes(path)
+    own = (library.duplexes(name) for name in library.names if library.used(name))
+    whole = (reads[reads.extent == 0].arms for reads in own)
+    return Duplexes(np.concatenate([np.empty((0, 4), int), *whole]))
+
+
+def _plant(args: argparse.Namespace, rna: "Rna", structure: str) -> int:
+    from iris_rna.analysis.planting import FEWEST_READS, plant_switch, plantable_helices
+    from iris_rna.formats.simulated import write_simulation
+    from iris_rna.model.structure import dot_bracket_from_pairs, pairs_from_dot_bracket
+    from iris_rna.reads import read_duplexes
+
+    reads = read_duplexes(args.plant, args.reference, rnas=[rna.name]).duplexes(rna.name)
+    if not (helices := plantable_helices(pairs_from_dot_bracket(structure), reads)):
+        raise IrisError(f"No helix of {args.structures} has {FEWEST_READS} reads to plant in.")
+    kept, moved = args.proportions or (0.7, 0.3)
+    case = plant_switch(rna, reads, helices[0], moved / (kept + moved), seed=args.seed)
+    sides = [dot_bracket_from_pairs(len(case.rna), helix) for helix in (case.helix, case.moved)]
+    shares = 1 - case.share, case.share
+    fasta, truth = write_simulation(
+        args.output, case.rna, case.duplexes, sides, shares, with_reference=True
+    )
+    print(f"Wrote the reads to {args.output}, their RNA to {fasta}, and the two helices to {truth}")
+    return 0
+
+
 def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
-    from iris_rna.analysis.simulation import Experiment, random_structures, simulate
+    from iris_rna.analysis.random_folds import random_structures
+    from iris_rna.analysis.simulation import Experiment, simulate
     from iris_rna.formats.simulated import read_true_ensemble, write_simulation
 
+    if args.plant:
+        shares = args.proportions or (1, 1)
+        if not (args.structures and len(shares) == 2 and min(shares) >= 0 and sum(shares) > 0):
+            usage_error("--plant needs --structures, and two --proportions or none.")
+        rna = _chosen_rna(args)
+        return _plant(args, rna, read_true_ensemble(args.structures, rna)[0][0])
+    like = _arms_of(args.like) if args.like else None
     try:
         experiment = Experiment(
             reads=args.depth,
             background=args.background,
             arm_length=args.arm_length,
             efficiency_sd=args.efficiency_sd,
+            contacts=args.contacts,
+            stripes=args.stripes,
+            silent=args.silent,
+            like=like,
         )
     except IrisError as error:
         usage_error(str(error))
