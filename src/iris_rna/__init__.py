@@ -7,6 +7,7 @@ from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.version import __version__
 
 if TYPE_CHECKING:
+    from iris_rna.analysis.duplex_groups import group_numbers
     from iris_rna.analysis.evaluation.compare import evaluate
     from iris_rna.analysis.planting import plant_switch
     from iris_rna.analysis.random_folds import random_structures
@@ -24,6 +25,7 @@ if TYPE_CHECKING:
 # Loaded on first use, so that `iris --help` does not wait for NumPy and Numba.
 _HOMES = {
     "analysis.evaluation.compare": ("evaluate",),
+    "analysis.duplex_groups": ("group_numbers",),
     "analysis.planting": ("plant_switch",),
     "analysis.random_folds": ("random_structures",),
     "analysis.simulation": ("Experiment", "simulate"),
@@ -48,6 +50,7 @@ __all__ = [
     "Settings",
     "__version__",
     "evaluate",
+    "group_numbers",
     "plant_switch",
     "predict",
     "predict_all",

@@ -8,6 +8,7 @@ from iris_rna.folding.energies import KT, boltzmann_weights
 from iris_rna.folding.loops import log_weight
 from iris_rna.folding.pair_set import all_pairs
 from iris_rna.folding.partition import MAX_BONUS, Partition
+from iris_rna.folding.vienna import free_energy
 
 
 def vienna(sequence, pairs=(), bonus=(), span=-1):
@@ -107,3 +108,9 @@ def test_a_long_perfect_helix_under_the_largest_bonus(random_rna):
     in_helix = pairs.left + pairs.right == len(sequence) - 1
     ensemble = Partition(boltzmann_weights(sequence), pairs, in_helix * 2 * MAX_BONUS)
     assert ensemble.probabilities[in_helix] == pytest.approx(1, abs=1e-3)
+
+
+def test_free_energies_beyond_the_length_that_vienna_takes():
+    unit, hairpin = "AGGGGGGAAACCCCCCA", ".((((((...))))))."
+    expected = 2500 * RNA.eval_structure_simple(unit, hairpin)
+    assert free_energy(unit * 2500, hairpin * 2500) == pytest.approx(expected, rel=1e-3)

@@ -80,7 +80,7 @@ def test_a_branch_gains_nothing_by_being_enclosed(random_rna):
 
 
 def test_huge_hairpin_loops_grow_slowly_less_likely():
-    sizes = trained_weights("A" * 10_000).hairpin_size
+    sizes = trained_weights("A" * 10_000).hairpin_size[:10_000]
     assert (np.diff(sizes[MAX_LOOP:]) < 0).all()
     assert sizes[MAX_LOOP] * np.exp(-12) < sizes[-1] < sizes[MAX_LOOP] < sizes[4]
 

@@ -31,7 +31,7 @@ def simulated(length, seed):
 
 @pytest.fixture(scope="session")
 def two_states():
-    rna, reads = simulated(150, 1)
+    rna, reads = simulated(150, 7)
     ensemble = iris_rna.predict(rna, reads, k=2, threads=1)
     scores = np.random.default_rng(0).beta(0.5, 1.5, len(rna)).tolist()
     return replace(

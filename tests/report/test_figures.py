@@ -10,7 +10,7 @@ from matplotlib.path import Path
 from matplotlib.text import Text
 from scipy.spatial.distance import pdist, squareform
 
-from iris_rna import Duplexes, IrisError
+from iris_rna import Duplexes, IrisError, Rna, predict
 from iris_rna.methods.paper.score import support_matrix
 from iris_rna.model.duplexes import ReadFates
 from iris_rna.model.structure import pair_keys
@@ -19,7 +19,6 @@ from iris_rna.report.figures import KINDS
 from iris_rna.report.figures.colouring import Colouring
 from iris_rna.report.figures.layout import base_places
 from iris_rna.report.figures.plate import house_style
-from iris_rna.report.figures.read_groups import find_groups
 from iris_rna.report.figures.voronoi import voronoi_cells
 from iris_rna.report.landscape import base_pair_distances, landscape_of, scaled_to_plane
 from iris_rna.report.view import View
@@ -151,13 +150,12 @@ def test_coarse_support_peaks_where_the_reads_are(bare):
     assert view.support_at(np.array([(1100, 4015)])) == pytest.approx(0)
 
 
-def test_groups_conflict_when_they_share_one_arm():
-    sites = [(0, 25, 60, 85), (60, 85, 130, 155), (200, 225, 260, 285)]
-    shifts = np.random.default_rng(0).integers(0, 5, (300, 4))
-    groups, rest = find_groups(Duplexes(np.repeat(sites, 100, axis=0) + shifts))
-    assert ([group.members.total for group in groups], rest.total) == ([100] * 3, 0)
-    assert [a.conflicts_with(b) for a, b in combinations(groups, 2)] == [True, False, False]
-    assert not any(group.conflicts_with(group) for group in groups)
+def test_the_reads_figure_numbers_groups_as_the_table_does():
+    sites = np.array([(0, 25, 60, 85), (60, 85, 130, 155), (200, 225, 260, 285)])
+    arms = sites.repeat((100, 300, 200), axis=0) + np.random.default_rng(0).integers(0, 5, (600, 4))
+    figure = predict(Rna("unpaired", "A" * 400), Duplexes(arms)).plot("reads")
+    cells = [text.get_text() for text in figure.texts][3:12]
+    assert cells == ["3", "100", "1", "1", "300", "3", "2", "200", "none shown"]
 
 
 def test_no_two_bases_of_a_drawing_cover_each_other(long_rna):

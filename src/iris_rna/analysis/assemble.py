@@ -4,14 +4,21 @@ from typing import Any
 
 import numpy as np
 
-from iris_rna.analysis.helices import LISTED_ABOVE, SHORTEST_LISTED, HelixFinder, switches_of
+from iris_rna.analysis.helices import (
+    LISTED_ABOVE,
+    SHORTEST_LISTED,
+    HelixFinder,
+    found_switch,
+    switches_of,
+)
 from iris_rna.analysis.support import Support
+from iris_rna.folding.decode import nested_subset
 from iris_rna.folding.vienna import free_energy
 from iris_rna.model.duplexes import Duplexes
-from iris_rna.model.ensemble import Domain, State
+from iris_rna.model.ensemble import Domain, State, Switch
 from iris_rna.model.rna import Span
 from iris_rna.model.solution import DomainState, Solution
-from iris_rna.model.structure import PairProbabilities, dot_bracket_from_pairs
+from iris_rna.model.structure import PairProbabilities, dot_bracket_from_pairs, within
 
 STORED_ABOVE = 0.001
 STORED_READS, STORED_READS_PER_BASE = 10_000, 2
@@ -26,21 +33,31 @@ def _state(sequence: str, span: Span, state: DomainState) -> State:
 
 def _whole_molecule(solution: Solution) -> list[DomainState]:
     """The n-th state of every domain together, at their mean proportion."""
-    count = max(len(domain.states) for domain in solution.domains)
-    fullest = [domain.states for domain in solution.domains if len(domain.states) == count]
-    varying = sum(len(domain.states) > 1 for domain in solution.domains)
+    between = solution.between_domains
+    varying = [s for s in (*(domain.states for domain in solution.domains), between) if len(s) > 1]
+    count = max(map(len, varying), default=1)
+    fullest = [states for states in varying if len(states) == count]
+    # A set of switches may vary several domains together, and gives them all its intervals.
     combined = []
     for rank in range(count):
         parts = [d.states[rank if rank < len(d.states) else 0] for d in solution.domains]
+        distant = between[rank if rank < len(between) else 0]
+        local = np.concatenate([part.nested for part in parts])
+        sources = [states[rank] for states in fullest] or parts
+        intervals = {state.interval for state in sources}
         combined.append(
             DomainState(
-                np.concatenate([solution.between_domains, *(part.nested for part in parts)]),
+                nested_subset(np.concatenate([distant.nested, local])),
                 tuple(knot for part in parts for knot in part.knots),
-                float(np.mean([states[rank].proportion for states in fullest])),
-                fullest[0][rank].interval if varying <= 1 else None,
+                float(np.mean([state.proportion for state in sources])),
+                intervals.pop() if len(intervals) == 1 and len(fullest) == len(varying) else None,
             )
         )
     return combined
+
+
+def _home(switch: Switch, span: Span) -> bool:
+    return all(within(helix.pairs, span).all() for helix in switch.helices)
 
 
 def _thinned(duplexes: Duplexes, length: int) -> Duplexes:
@@ -59,17 +76,19 @@ def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> di
     likely = [helix for helix in helices if helix.probability >= LISTED_ABOVE]
     in_states = [state.pairs for domain in solution.domains for state in domain.states]
     held = PairProbabilities.certain(*in_states)
+    stored = solution.probabilities.at_least(STORED_ABOVE)
     explained = support.explained_by(
         [
             helix.pairs
             for helix in helices
             if len(helix.left) >= SHORTEST_LISTED
             if helix.probability >= LISTED_ABOVE or held.at(helix.pairs).any()
-        ]
+        ],
+        stored,
     )
+    found = [found_switch(finding, helices, finder) for finding in solution.findings or ()]
     borders = [domain.span.start for domain in solution.domains]
     knots = [k for domain in solution.domains for state in domain.states for k in state.knots]
-    stored = solution.probabilities.at_least(STORED_ABOVE)
     return {
         "structures": tuple(
             _state(sequence, Span(0, len(sequence)), state) for state in _whole_molecule(solution)
@@ -79,7 +98,9 @@ def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> di
             Domain(
                 domain.span,
                 tuple(_state(sequence, domain.span, state) for state in domain.states),
-                switches_of(domain, helices, support),
+                switches_of(domain, helices, support)
+                if solution.findings is None
+                else tuple(switch for switch in found if _home(switch, domain.span)),
                 duplexes.within(domain.span).total,
                 domain.candidates,
             )
@@ -91,6 +112,9 @@ def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> di
             for helix in likely
             if np.ptp(np.searchsorted(borders, (helix.left.start, helix.right.end - 1), "right"))
             if helix.reads or helix.probability > 0.5
+        ),
+        "long_range_switches": tuple(
+            switch for switch in found if not any(_home(switch, d.span) for d in solution.domains)
         ),
         "pseudoknots": tuple(dict.fromkeys(map(finder.describe, knots))),
         "explained_share": (

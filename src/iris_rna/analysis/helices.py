@@ -8,7 +8,7 @@ import numpy as np
 from iris_rna.analysis.support import Support
 from iris_rna.model.ensemble import Helix, Switch
 from iris_rna.model.rna import Span
-from iris_rna.model.solution import DomainSolution, Solution
+from iris_rna.model.solution import DomainSolution, Finding, Solution
 from iris_rna.model.structure import Pairs, crosses, pair_keys, split_into_stems
 
 LISTED_ABOVE = 0.1
@@ -39,11 +39,12 @@ class HelixFinder:
     def all_helices(self) -> list[Helix]:
         """Those of the states, the other likely ones, and those that the reads ruled out."""
         solution = self.solution
-        of_states = [s.pairs for domain in solution.domains for s in domain.states]
+        states = [state for domain in solution.domains for state in domain.states]
+        of_states = [state.pairs for state in (*states, *solution.between_domains)]
         others = [solution.probabilities.at_least(LISTED_ABOVE).pairs]
         if solution.read_free is not None:
             others.append(solution.read_free.at_least(0.5).pairs)
-        stems = [s for pairs in (*of_states, solution.between_domains) for s in stems_of(pairs)]
+        stems = [s for pairs in of_states for s in stems_of(pairs)]
         stems = sorted((stem for stem in stems if len(stem) > 1), key=len, reverse=True)
         stems += [s for pairs in others for s in stems_of(pairs) if len(s) >= SHORTEST_LISTED]
         helices: list[Helix] = []
@@ -55,6 +56,26 @@ class HelixFinder:
         return sorted(helices, key=lambda helix: (helix.left.start, helix.right.start))
 
 
+def found_switch(finding: Finding, helices: list[Helix], finder: HelixFinder) -> Switch:
+    """Each side is the listed helix that holds its stem."""
+
+    def listed(stem: Pairs) -> Helix:
+        i, j = stem[len(stem) // 2]
+        along = (h for h in helices if h.left.start <= i < h.left.end)
+        in_register = (h for h in along if h.left.start + h.right.end - 1 == i + j)
+        return next(in_register, None) or finder.describe(stem)
+
+    a, b = map(listed, finding.stems)
+    return Switch(
+        (a, b),
+        (ascii_uppercase[finding.states[0]], ascii_uppercase[finding.states[1]]),
+        finding.proportions,
+        finder.support.reads_behind_both(a.pairs, b.pairs),
+        finding.stability,
+        (finding.groups[0] + 1, finding.groups[1] + 1),
+    )
+
+
 def _holders(helix: Helix, domain: DomainSolution) -> list[int]:
     keys = pair_keys(helix.pairs)
     shares = [np.isin(keys, pair_keys(state.pairs)).mean() for state in domain.states]
@@ -64,7 +85,7 @@ def _holders(helix: Helix, domain: DomainSolution) -> list[int]:
 def switches_of(
     domain: DomainSolution, helices: list[Helix], support: Support
 ) -> tuple[Switch, ...]:
-    """Rivals with reads on both sides, each helix once; failing those, the best rivals."""
+    """For a method that does not test them: rivals with reads on both sides, or else the best."""
     if len(domain.states) < 2:
         return ()
     span = domain.span

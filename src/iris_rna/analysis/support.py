@@ -6,10 +6,11 @@ from numpy.typing import NDArray
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.ensemble import Cluster
 from iris_rna.model.rna import Span
-from iris_rna.model.structure import Pairs
+from iris_rna.model.structure import PairProbabilities, Pairs
 from iris_rna.runtime.jit import compiled
 
 ARM_MARGIN = 0.15  # a crosslink hardly ever lies this near an arm's end
+FEWEST_EXPECTED_PAIRS = 3
 CLUSTER_CELL = 8
 MOST_CLUSTERS, SMALLEST_CLUSTER = 10, 3
 
@@ -26,6 +27,14 @@ def _behind(cores: NDArray, widest: int, i: int, j: int, size: int) -> NDArray:
         rows[count] = row
         count += first <= last
     return rows[:count]
+
+
+@compiled
+def _expected_pairs(cores: NDArray, widest: int, pairs: Pairs, values: NDArray) -> NDArray:
+    expected = np.zeros(len(cores))
+    for pair in range(len(pairs)):
+        expected[_behind(cores, widest, pairs[pair, 0], pairs[pair, 1], 1)] += values[pair]
+    return expected
 
 
 class Support:
@@ -52,8 +61,10 @@ class Support:
     def reads_behind_both(self, stem: Pairs, other: Pairs) -> int:
         return self.duplexes[np.intersect1d(self._rows(stem), self._rows(other))].total
 
-    def explained_by(self, stems: list[Pairs]) -> NDArray[np.bool_]:
-        explained = np.zeros(len(self.duplexes), bool)
+    def explained_by(self, stems: list[Pairs], pairs: PairProbabilities) -> NDArray[np.bool_]:
+        """Behind one of `stems`, or over enough of `pairs`: a repeat has no one long stem."""
+        expected = _expected_pairs(self._cores, self._widest, pairs.pairs, pairs.values)
+        explained = expected >= FEWEST_EXPECTED_PAIRS
         for stem in stems:
             explained[self._rows(stem)] = True
         return explained

@@ -53,6 +53,7 @@ class Energies(NamedTuple):
     loop_face: NDArray  # [family, face]
     multi_face: NDArray
     multi_closing: Any
+    multi_span: NDArray  # [j - i]: for the pair that closes a multiloop; Turner has no such term
     exterior: NDArray  # [pair type, base before, base after]
 
 
@@ -191,6 +192,7 @@ def _model(sequence: str, as_weights: bool) -> Energies:
     return Energies(
         bases=encode(sequence),
         hairpin_size=vienna.hairpin_sizes(len(sequence)),
+        multi_span=np.full(len(sequence), vienna.one),
         special_hairpin=vienna.special_hairpins(sequence),
         **vienna.tables,
     )

@@ -44,7 +44,8 @@ def interior(model: Energies, i: int, j: int, p: int, q: int) -> Any:
 
 @in_place
 def multi_closing(model: Energies, i: int, j: int) -> Any:
-    return times(model.multi_closing, model.multi_face[face(model, i, j)])
+    closing = times(model.multi_closing, model.multi_span[j - i])
+    return times(closing, model.multi_face[face(model, i, j)])
 
 
 @in_place

@@ -14,7 +14,7 @@ from iris_rna.model.structure import PairProbabilities
 # The 32 lanes of a block share one level. Past this, a perfect GC helix would spread
 # them further apart than a float can hold.
 MAX_BONUS = 14.0
-LOCAL_SPAN = 600  # pairs further apart need reads
+LOCAL_SPAN = 600  # every pair up to this span is considered
 NOTABLE = 1e-4
 
 

@@ -17,6 +17,7 @@ from iris_rna.folding.energies import (
     boltzmann_weights,
 )
 from iris_rna.folding.features import LONGEST_MOTIF, Tables, corrected_tables, turner_tables
+from iris_rna.model.read_model import PriorSettings
 
 CORRECTIONS = Path(__file__).with_name("prior.json")
 
@@ -87,10 +88,33 @@ def trained_corrections() -> Tables:
 
 
 @cache
-def _trained() -> Prior:
-    return Prior(corrected_tables(trained_corrections()))
+def _trained_tables() -> Tables:
+    return corrected_tables(trained_corrections())
 
 
 def trained_weights(sequence: str) -> Energies:
-    """The model for partition functions, in place of `boltzmann_weights`."""
-    return _trained().weights(sequence)
+    """The model as trained, for partition functions, in place of `boltzmann_weights`."""
+    return Prior(_trained_tables()).weights(sequence)
+
+
+def prior_weights(sequence: str, settings: PriorSettings) -> Energies:
+    """The trained model and Turner's, each raised to its power for an RNA of this length."""
+    trained, turner = (
+        np.interp(np.log(len(sequence)), np.log(settings.lengths), powers)
+        for powers in (settings.trained_powers, settings.turner_powers)
+    )
+    tables = {
+        name: trained * table + turner * _turner_part()[name]
+        for name, table in _trained_tables().items()
+    }
+    spans, (shortest, longest) = np.arange(len(sequence)), settings.loop_sizes
+    # What a loop encloses folds up, so its size levels off as its span grows.
+    sizes = np.maximum(spans / (1 + spans / longest) / shortest, 1)
+    return Prior(tables).weights(sequence)._replace(multi_span=sizes**-settings.loop_entropy)
+
+
+@cache
+def _turner_part() -> Tables:
+    """Impossible loops count 0 here, as a power of 0 would make their weights NaN."""
+    tables = corrected_tables({group: 0 * row for group, row in trained_corrections().items()})
+    return {name: np.nan_to_num(table, neginf=0) for name, table in tables.items()}

@@ -1,9 +1,13 @@
 """Single folds and energies, which ViennaRNA gives as they are."""
 
+import numpy as np
 import RNA
 
-from iris_rna.model.structure import CLOSING, OPENING
+from iris_rna.folding.energies import KT, boltzmann_weights
+from iris_rna.folding.loops import log_weight
+from iris_rna.model.structure import CLOSING, OPENING, pairs_from_dot_bracket
 
+LONGEST_EVALUATED = 32_000  # ViennaRNA's pair tables hold 16-bit positions
 ONLY_ROUND = str.maketrans(dict.fromkeys(OPENING[1:] + CLOSING[1:], "."))
 
 
@@ -20,5 +24,10 @@ def minimum_energy_fold(
 
 def free_energy(sequence: str, dot_bracket: str) -> float:
     """Of the round brackets, in kcal/mol."""
+    if len(sequence) > LONGEST_EVALUATED:
+        pairs = pairs_from_dot_bracket(dot_bracket, nested_only=True)
+        partners = np.full(len(sequence), -1)
+        partners[pairs[:, 0]] = pairs[:, 1]
+        return round(-KT * log_weight(boltzmann_weights(sequence), partners, 0), 2)
     compound = RNA.fold_compound(sequence, RNA.md(), RNA.OPTION_EVAL_ONLY)
     return round(compound.eval_structure(dot_bracket.translate(ONLY_ROUND)), 2)

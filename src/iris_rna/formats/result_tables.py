@@ -1,9 +1,13 @@
-"""helices.tsv and domains.tsv. A range takes two columns: a spreadsheet reads 3-12 as a date."""
+"""The tables of one RNA. A range takes two columns: a spreadsheet reads 3-12 as a date."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
 
+import numpy as np
+from numpy.typing import NDArray
+
 from iris_rna.formats.summary_table import spreadsheet_text
+from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.helix_list import ListedHelix
 
@@ -14,12 +18,55 @@ HELIX_COLUMNS = (
 DOMAIN_COLUMNS = (
     "rna domain start end reads state proportion interval_low interval_high free_energy dot_bracket"
 )
+GROUP_COLUMNS = (
+    "group rna1 start1 end1 rna2 start2 end2 reads expected q_value kind hybrid conflicts "
+    "probability stability switches"
+)
+GROUP_READS_COLUMNS = "group sample read start1 end1 start2 end2 reads"
+
+
+def _text(header: list[str], rows: Iterable[Iterable[object]]) -> str:
+    lines = (["" if cell is None else str(cell) for cell in row] for row in rows)
+    return "".join("\t".join(cells) + "\n" for cells in (header, *lines))
 
 
 def _table(header: list[str], rna: str, rows: Iterable[Iterable[object]]) -> str:
     name = spreadsheet_text(rna)
-    lines = ([name, *("" if cell is None else str(cell) for cell in row)] for row in rows)
-    return "".join("\t".join(cells) + "\n" for cells in (header, *lines))
+    return _text(header, ((name, *row) for row in rows))
+
+
+def group_table(ensemble: Ensemble) -> str:
+    name, conflicts = spreadsheet_text(ensemble.rna), ensemble.conflicts_of()
+    switches = [switch.groups for switch in ensemble.switches if switch.groups]
+    by_sample = [spreadsheet_text(f"reads:{sample.name}") for sample in ensemble.duplexes.samples]
+    rows = (
+        (
+            g.number,
+            *(cell for arm in (g.left, g.right) for cell in (name, arm.start + 1, arm.end)),
+            *(g.reads, g.expected, g.q_value, g.kind, g.hybrid),
+            ",".join(map(str, conflicts[g.number])),
+            *(g.probability, g.stability),
+            ",".join(str(sum(both) - g.number) for both in switches if g.number in both),
+            *g.reads_by_sample,
+        )
+        for g in ensemble.groups
+    )
+    return _text(GROUP_COLUMNS.split() + by_sample, rows)
+
+
+def group_reads_table(duplexes: Duplexes, numbers: NDArray, names: Sequence[str]) -> str:
+    """A row for each of `duplexes` that has a group's number."""
+    samples = [spreadsheet_text(sample.name) for sample in duplexes.samples]
+    rows = np.argsort(numbers, kind="stable")[np.count_nonzero(numbers == 0) :]
+    cells = zip(
+        numbers[rows].tolist(),
+        (samples[sample] for sample in duplexes.sample[rows]),
+        (spreadsheet_text(names[row]) for row in rows),
+        *(duplexes.arms[rows] + (1, 0, 1, 0)).T.tolist(),
+        duplexes.counts[rows].tolist(),
+        strict=True,
+    )
+    return _text(GROUP_READS_COLUMNS.split(), cells)
 
 
 def helix_table(ensemble: Ensemble, helices: Iterable[ListedHelix]) -> str:

@@ -30,7 +30,23 @@ def _switch(switch: Switch) -> str:
     sides = zip(switch.helices, switch.states, strict=True)
     rivals = " against ".join(f"{_helix(helix)} in {states}" for helix, states in sides)
     shared = f"; {switch.shared_reads:,} of these fit both" if switch.shared_reads else ""
-    return f"Switch: {rivals}{shared}"
+    stability = "" if switch.stability is None else f"; stability {switch.stability:.0%}"
+    return f"Switch: {rivals}{shared}{stability}"
+
+
+def largest_missed(ensemble: Ensemble) -> float | None:
+    """How large a second state could hide beside a lone one, if the result says."""
+    lone = len(ensemble.structures) == 1 and len(ensemble.domains) <= 1
+    interval = ensemble.structures[0].interval
+    return 1 - interval[0] if lone and interval and interval[0] < 1 else None
+
+
+def _groups(ensemble: Ensemble) -> Iterator[str]:
+    if ensemble.reads.used and (missed := largest_missed(ensemble)):
+        yield f"A second state of up to {missed:.0%} could have been missed."
+    if called := sum(group.is_significant for group in ensemble.groups):
+        conflicts = counted(len(ensemble.conflicts), "conflict")
+        yield f"{counted(called, 'duplex group')} above the background, with {conflicts}."
 
 
 def _states(sequence: str, states: Sequence[State]) -> Iterator[str]:
@@ -50,6 +66,9 @@ def _domains(ensemble: Ensemble) -> Iterator[str]:
     for domain in varying:
         yield f"Domain {domain.span}: " + ", ".join(map(_proportion, domain.structures))
         yield from (f"  {_switch(switch)}" for switch in domain.switches[:1])
+    for switch in ensemble.long_range_switches:
+        yield "Between domains: {:.1%}, {:.1%}".format(*switch.proportions)
+        yield f"  {_switch(switch)}"
 
 
 def describe(ensemble: Ensemble) -> str:
@@ -65,6 +84,7 @@ def describe(ensemble: Ensemble) -> str:
     if len(ensemble.domains) == 1:
         lines += map(_switch, ensemble.switches)
     lines += (f"Candidate pseudoknot: {_helix(helix)}" for helix in ensemble.pseudoknots)
+    lines += _groups(ensemble)
     if ensemble.explained_share is not None:
         lines.append(f"The ensemble explains {ensemble.explained_share:.0%} of the reads.")
     lines += (f"Note: {note}" for note in ensemble.notes)

@@ -100,10 +100,13 @@ class Duplexes:
     def shifted(self, offset: int) -> "Duplexes":
         return self.replace(arms=self.arms + offset)
 
+    def centred_in(self, span: Span) -> NDArray[np.bool_]:
+        centres = self.centres
+        return (centres[:, 0] >= span.start) & (centres[:, 1] <= span.end - 1)
+
     def within(self, span: Span) -> "Duplexes":
         """The duplexes with both arms centred in `span`, trimmed to it and counted from it."""
-        centres = self.centres
-        kept = self[(centres[:, 0] >= span.start) & (centres[:, 1] <= span.end - 1)]
+        kept = self[self.centred_in(span)]
         return kept.replace(arms=np.clip(kept.arms - span.start, 0, len(span)))
 
     def merged(self) -> "Duplexes":

@@ -2,10 +2,11 @@
 
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, Literal
 
 from iris_rna.model.describe import describe
 from iris_rna.model.duplexes import Duplexes, ReadFates
+from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Locus, Span
 from iris_rna.model.structure import PairProbabilities, Pairs, pairs_from_dot_bracket, stem_pairs
 from iris_rna.runtime.version import __version__
@@ -49,12 +50,18 @@ class Helix:
 
 @dataclass(frozen=True)
 class Switch:
-    """Two helices that compete for the same bases, and the states that hold each."""
+    """Two helices that compete for the same bases, and the states that hold each.
+
+    `stability` is the share of resamplings of the reads in which it is found again, and `groups`
+    are the numbers of its two duplex groups. The paper's method gives neither.
+    """
 
     helices: tuple[Helix, Helix]
     states: tuple[str, str]  # letters, A for the domain's first state: ("A", "BC")
     proportions: tuple[float, float]
     shared_reads: int = 0  # those that fit both helices, and are counted for both
+    stability: float | None = None
+    groups: tuple[int, int] | None = None
 
 
 @dataclass(frozen=True)
@@ -77,6 +84,40 @@ class Cluster:
     reads: int
 
 
+@dataclass(frozen=True)
+class Group:
+    """The reads whose arms are centred near `centre`, and that no earlier group holds.
+
+    `expected` reads would lie there by chance. `hybrid` is a dot-bracket over `left`, "&" and
+    `right`. `stability` is the chance that the group is significant when the reads are resampled.
+    """
+
+    number: int
+    left: Span
+    right: Span
+    centre: tuple[float, float]  # counted from 1
+    reads: int
+    reads_by_sample: tuple[int, ...]
+    expected: float
+    q_value: float
+    stability: float
+    kind: Literal["duplex", "contact"]
+    hybrid: str
+    probability: float  # of the likeliest helix between its arms
+
+    @property
+    def is_significant(self) -> bool:
+        return self.q_value < ReadModel.false_discovery_rate
+
+
+@dataclass(frozen=True)
+class Conflict:
+    """Two groups, by number, that need the same bases: another fold, or a tertiary contact."""
+
+    groups: tuple[int, int]
+    stability: float
+
+
 @dataclass(frozen=True, kw_only=True, repr=False, eq=False)
 class Ensemble:
     """Structures with proportions, and the evidence behind them.
@@ -97,7 +138,11 @@ class Ensemble:
     domains: tuple[Domain, ...] = ()
     helices: tuple[Helix, ...] = ()
     long_range_helices: tuple[Helix, ...] = ()
+    long_range_switches: tuple[Switch, ...] = ()  # between whole-molecule structures
     pseudoknots: tuple[Helix, ...] = ()
+    groups: tuple[Group, ...] = ()
+    group_radius: float | None = None  # None where no groups were sought
+    conflicts: tuple[Conflict, ...] = ()
     explained_share: float | None = None
     unexplained_clusters: tuple[Cluster, ...] = ()
     region: Span | None = None
@@ -107,7 +152,17 @@ class Ensemble:
 
     @property
     def switches(self) -> tuple[Switch, ...]:
-        return tuple(switch for domain in self.domains for switch in domain.switches)
+        """Those of the domains, then the long-range ones."""
+        local = (switch for domain in self.domains for switch in domain.switches)
+        return (*local, *self.long_range_switches)
+
+    def conflicts_of(self) -> dict[int, list[int]]:
+        """For each group's number, those of the groups that it conflicts with."""
+        rivals: dict[int, list[int]] = {group.number: [] for group in self.groups}
+        for a, b in (conflict.groups for conflict in self.conflicts):
+            rivals[a].append(b)
+            rivals[b].append(a)
+        return {number: sorted(others) for number, others in rivals.items()}
 
     def __repr__(self) -> str:
         return describe(self)

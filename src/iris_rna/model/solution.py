@@ -20,6 +20,10 @@ class DomainState:
     def pairs(self) -> Pairs:
         return np.concatenate([self.nested, *self.knots])
 
+    def shifted(self, offset: int) -> "DomainState":
+        knots = tuple(knot + offset for knot in self.knots)
+        return replace(self, nested=self.nested + offset, knots=knots)
+
 
 @dataclass(frozen=True)
 class DomainSolution:
@@ -29,31 +33,46 @@ class DomainSolution:
 
 
 @dataclass(frozen=True)
+class Finding:
+    """A switch: for each side its stem, its group, and the state that holds it."""
+
+    stems: tuple[Pairs, Pairs]
+    groups: tuple[int, int]
+    states: tuple[int, int]
+    proportions: tuple[float, float]
+    stability: float
+
+
+@dataclass(frozen=True)
 class Solution:
+    """`between_domains` has the pairs that no domain holds, for each whole-molecule state.
+
+    `findings` is None for a method that does not test its switches.
+    """
+
     domains: list[DomainSolution]
     probabilities: PairProbabilities
-    between_domains: Pairs  # compatible with every state
+    between_domains: list[DomainState]
     read_free: PairProbabilities | None = None
     parameters: dict[str, Any] = field(default_factory=dict)
     notes: tuple[str, ...] = ()
+    findings: list[Finding] | None = None
 
     def shifted(self, offset: int) -> "Solution":
         """A region's solution, in the numbering of its whole RNA."""
         domains = [
-            replace(
-                domain,
-                span=domain.span.shifted(offset),
-                states=[
-                    replace(s, nested=s.nested + offset, knots=tuple(k + offset for k in s.knots))
-                    for s in domain.states
-                ],
-            )
-            for domain in self.domains
+            replace(d, span=d.span.shifted(offset), states=[s.shifted(offset) for s in d.states])
+            for d in self.domains
+        ]
+        findings = self.findings and [
+            replace(each, stems=(each.stems[0] + offset, each.stems[1] + offset))
+            for each in self.findings
         ]
         return replace(
             self,
             domains=domains,
             probabilities=self.probabilities.shifted(offset),
-            between_domains=self.between_domains + offset,
+            between_domains=[state.shifted(offset) for state in self.between_domains],
             read_free=None if self.read_free is None else self.read_free.shifted(offset),
+            findings=findings,
         )

@@ -61,6 +61,11 @@ def crosses(pairs: Pairs, i: int, j: int) -> NDArray[np.bool_]:
     return ((left < i) & (i < right) & (right < j)) | ((i < left) & (left < j) & (j < right))
 
 
+def contested_bases(one: Pairs, other: Pairs) -> int:
+    """How many bases both sets of pairs use, with different partners."""
+    return int(np.isin(one, other).sum() - 2 * np.isin(pair_keys(one), pair_keys(other)).sum())
+
+
 def dot_bracket_from_pairs(length: int, nested: Pairs, knots: Iterable[Pairs] = ()) -> str:
     """`nested` in round brackets, and each helix of `knots` in the first kind that it fits."""
     levels = [nested]
@@ -157,6 +162,11 @@ class PairProbabilities:
     def paired(self, length: int) -> NDArray[np.float64]:
         """The probability that each base is paired."""
         return np.bincount(self.pairs.ravel(), np.repeat(self.values, 2), length).astype(float)
+
+    def capped(self, length: int) -> "PairProbabilities":
+        """Scaled down wherever a base would pair more than fully."""
+        excess = np.maximum(self.paired(length), 1)[self.pairs].max(axis=1)
+        return PairProbabilities(self.pairs, self.values / excess)
 
     def matrix(self, length: int) -> NDArray[np.float64]:
         """The dense, symmetric form."""

@@ -5,7 +5,7 @@ from string import ascii_uppercase
 import numpy as np
 
 from iris_rna.formats.igv import ArcClass, base_pair_track, genome_track
-from iris_rna.formats.result_tables import domain_table, helix_table
+from iris_rna.formats.result_tables import domain_table, group_table, helix_table
 from iris_rna.formats.structure_exports import ct_text, dot_bracket_text, dot_plot_text
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.helix_list import domains_of, list_helices
@@ -55,6 +55,8 @@ def exports(ensemble: Ensemble) -> dict[str, str]:
         if ensemble.locus:
             files[f"{track}.genome.bp"] = genome_track(ensemble.locus, classes)
     files["helices.tsv"] = helix_table(ensemble, list_helices(ensemble))
+    if "read_model" in ensemble.parameters:
+        files["duplexes.tsv"] = group_table(ensemble)
     if len(ensemble.domains) > 1:
         files["domains.tsv"] = domain_table(ensemble)
     return {name: text for name, text in files.items() if text is not None}

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from iris_rna.model.describe import counted
+from iris_rna.model.describe import counted, largest_missed
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.helix_list import ListedHelix, domains_of
 from iris_rna.model.settings import MIN_READS
@@ -12,6 +12,7 @@ from iris_rna.report.templating import percent
 from iris_rna.report.view import View
 
 WELL_SEEN = 10  # reads
+UNLIKELY = 0.05
 
 
 def _have(count: int) -> str:
@@ -34,6 +35,8 @@ def headline(ensemble: Ensemble) -> str:
         answer = f"{len(domains)} domains, " + (
             f"{varying} of them with more than one state" if varying else "each with one state"
         )
+        if distant := len(ensemble.long_range_switches):
+            answer += f", and {counted(distant, 'switch')} between domains"
     elif len(states := domains[0].structures) > 1:
         answer = f"{len(states)} states, at {_joined([percent(s.proportion) for s in states])}"
     else:
@@ -50,12 +53,34 @@ def basis(ensemble: Ensemble) -> str:
         )
     if not ensemble.reads.used or ensemble.parameters.get("as_proximity"):
         return "These data cannot show whether the RNA has a second state."
-    if len(ensemble.structures) == 1:
-        return (
-            "The reads give no clear sign of a second state. One that is rare, or that "
-            "crosslinks poorly, would go unseen."
+    if len(ensemble.structures) > 1:
+        return "The reads come from helices that cannot all form in one molecule."
+    missed = largest_missed(ensemble)
+    return "No second state passes the tests. " + (
+        "One that is rare, or that crosslinks poorly, would go unseen."
+        if missed is None
+        else f"One of up to {percent(missed)} could have been missed, and one whose helices give "
+        "no reads at any size."
+    )
+
+
+def strong_groups(ensemble: Ensemble) -> Iterator[str]:
+    """What the reads show, whether or not the states explain it."""
+    if not (called := [group for group in ensemble.groups if group.is_significant]):
+        return
+    left_out = [group for group in called if group.probability < UNLIKELY]
+    yield f"The reads stand out from the background in {counted(len(called), 'duplex group')}."
+    if left_out:
+        largest = max(left_out, key=lambda group: group.reads)
+        yield (
+            f"The fold has no helix for {len(left_out):,} of them; the largest is group "
+            f"{largest.number}, with {counted(largest.reads, 'read')}."
         )
-    return "The reads come from helices that cannot all form in one molecule."
+    if ensemble.conflicts:
+        yield (
+            f"Two groups need the same bases in {counted(len(ensemble.conflicts), 'case')}. "
+            "Such a conflict may be another fold or a tertiary contact; only a switch is a finding."
+        )
 
 
 def differences(view: View) -> Iterator[str]:

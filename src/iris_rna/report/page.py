@@ -6,6 +6,7 @@ from typing import Any
 
 from threadpoolctl import threadpool_limits
 
+from iris_rna.model.duplexes import REPEATS
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.helix_list import domains_of, list_helices
 from iris_rna.report import findings
@@ -18,6 +19,7 @@ from iris_rna.report.templating import render
 from iris_rna.report.view import View
 
 COLOURED = ("arcs", "structure")
+MOST_GROUPS = 300  # on the page; duplexes.tsv has them all
 
 
 @dataclass(frozen=True)
@@ -90,6 +92,12 @@ def report_page(ensemble: Ensemble, exports: Sequence[str], mutual_information: 
         basis=findings.basis(ensemble),
         trust=list(findings.trust(ensemble, helices)),
         limits=list(findings.limits(ensemble)),
+        strong_groups=list(findings.strong_groups(ensemble)),
+        groups=sorted(ensemble.groups, key=lambda g: (not g.is_significant, -g.reads))[
+            :MOST_GROUPS
+        ],
+        conflicts=ensemble.conflicts_of(),
+        repeats=REPEATS,
         overview=overview,
         sections=sections,
         between=[each for each in helices if each.domain is None],

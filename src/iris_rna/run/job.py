@@ -10,14 +10,17 @@ from numpy.typing import NDArray
 from threadpoolctl import ThreadpoolController
 
 from iris_rna.analysis.assemble import ensemble_fields
+from iris_rna.analysis.duplex_groups import describe_groups
+from iris_rna.groups.calling import Groups, find_groups
 from iris_rna.methods.maxent.reactivity import likely_probe, pairing_bonus
 from iris_rna.model.duplexes import Duplexes, ReadFates
 from iris_rna.model.ensemble import Ensemble
+from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Rna, Span
 from iris_rna.model.settings import LONGEST_RNA, Settings
 from iris_rna.model.solution import Solution
 from iris_rna.runtime.errors import IrisError
-from iris_rna.runtime.progress import Progress, part_of, silent
+from iris_rna.runtime.progress import Progress, silent
 
 _thread_pools = cache(ThreadpoolController)
 
@@ -46,6 +49,7 @@ class Job:
     reactivity: NDArray[np.float64] | None = None
     notes: tuple[str, ...] = ()
     read_parameters: dict[str, Any] = field(default_factory=dict)
+    read_model: ReadModel = field(default_factory=ReadModel)
 
     def __post_init__(self) -> None:
         name, length = self.rna.name, len(self.rna)
@@ -71,27 +75,21 @@ class Job:
         return self.settings.probe or likely_probe(self.reactivity, self.rna.sequence)
 
     def _solver(
-        self, duplexes: Duplexes, threads: int, progress: Progress
+        self, duplexes: Duplexes, groups: Groups | None, threads: int, progress: Progress
     ) -> Callable[[Any], Solution]:
         span, settings = self.span, self.settings
         sequence = self.rna.sequence[span.slice]
         if settings.method == "paper":
-            from iris_rna.methods.paper.method import LONGEST_UNDIVIDED, PaperSolver
+            from iris_rna.methods.paper.method import PaperSolver
 
-            spans = [Span(0, len(sequence))]
-            if len(sequence) > LONGEST_UNDIVIDED:
-                from iris_rna.methods.maxent.method import domains_of
-
-                spans = domains_of(sequence, duplexes, LONGEST_UNDIVIDED, part_of(progress, 0, 0.2))
-            return PaperSolver(sequence, duplexes, spans, settings, progress).solve
+            return PaperSolver(sequence, duplexes, settings, progress).solve
         from iris_rna.methods.maxent.method import MaxentSolver
 
         bonus = np.zeros(len(self.rna))
         if self.reactivity is not None and self.probe:
             bonus = pairing_bonus(self.reactivity, self.rna.sequence, self.probe)
-        control = None if self.control is None else self.control.within(span).merged()
         return MaxentSolver(
-            sequence, duplexes, control, bonus[span.slice], settings, threads, progress
+            sequence, groups, bonus[span.slice], settings, self.read_model, threads, progress
         ).solve
 
     def _fates_within(self, duplexes: Duplexes) -> ReadFates:
@@ -104,7 +102,9 @@ class Job:
             fates, used=used, dropped={**fates.dropped, "outside the region": fates.used - used}
         )
 
-    def _ensemble(self, solution: Solution, duplexes: Duplexes, count: int | None) -> Ensemble:
+    def _ensemble(
+        self, solution: Solution, duplexes: Duplexes, groups: Groups | None, count: int | None
+    ) -> Ensemble:
         rna, offset = self.rna, self.span.start
         given = {**asdict(self.settings), "k": count, "probe": self.probe}
         parameters = {
@@ -112,7 +112,12 @@ class Job:
             **({} if self.control is None else {"control": self.control.files}),
             **self.read_parameters,
             **solution.parameters,
+            "read_model": asdict(self.read_model),
         }
+        described: dict[str, Any] = {}
+        if groups is not None:
+            sequence, findings = rna.sequence[self.span.slice], solution.findings or ()
+            described = describe_groups(sequence, groups, solution.probabilities, findings, offset)
         reactivity = self.reactivity
         return Ensemble(
             rna=rna.name,
@@ -127,6 +132,7 @@ class Job:
             if reactivity is None
             else tuple(None if np.isnan(value) else value for value in reactivity.tolist()),
             **ensemble_fields(rna.sequence, solution.shifted(offset), duplexes.shifted(offset)),
+            **described,
         )
 
     def run_for_each(
@@ -136,10 +142,13 @@ class Job:
         import scipy.linalg  # noqa: F401  (its BLAS must be loaded before it can be limited)
 
         duplexes = self.duplexes.within(self.span).merged()
+        control = None if self.control is None else self.control.within(self.span).merged()
         # Threaded BLAS sums in an order that depends on the number of cores.
         with _thread_pools().limit(limits=1):
-            solve = self._solver(duplexes, threads, progress)
-            return [self._ensemble(solve(count), duplexes, count) for count in counts]
+            progress("Finding duplex groups", 0)
+            groups = find_groups(duplexes, len(self.span), self.read_model, control)
+            solve = self._solver(duplexes, groups, threads, progress)
+            return [self._ensemble(solve(count), duplexes, groups, count) for count in counts]
 
     def run(self, threads: int = 1, progress: Progress = silent) -> Ensemble:
         return self.run_for_each([self.settings.k], threads, progress)[0]

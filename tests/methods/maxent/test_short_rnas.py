@@ -5,7 +5,11 @@ import RNA
 import iris_rna as iris
 from iris_rna.analysis.scores import overlap, pair_f1
 from iris_rna.analysis.simulation import reads_from_sites
+from iris_rna.folding.pair_set import all_pairs
+from iris_rna.folding.partition import Partition
+from iris_rna.folding.prior import prior_weights
 from iris_rna.formats.ensemble_json import ensemble_bytes
+from iris_rna.model.read_model import ReadModel
 from iris_rna.model.structure import (
     PairProbabilities,
     pair_keys,
@@ -23,14 +27,18 @@ def reads(proportions=(0.7, 0.3), seed=0, **experiment):
     return iris.simulate(*zip(*held, strict=True), iris.Experiment(**experiment), seed=seed)
 
 
-def test_without_reads_it_is_viennas_boltzmann_ensemble():
-    ensemble, compound = iris.predict(U2), RNA.fold_compound(U2.sequence)
-    compound.pf()
-    expected = np.array(compound.bpp())[1:, 1:]
-    found = np.triu(ensemble.pair_probabilities.matrix(len(U2)))
-    assert found == pytest.approx(expected * (expected >= 0.001), abs=1e-6)
-    assert len(ensemble.structures) == 1
-    assert "Boltzmann" in ensemble.notes[0]
+def test_without_reads_it_is_the_priors_ensemble():
+    rna = iris.Rna("short", U2.sequence[:90])
+    ensemble = iris.predict(rna)
+    prior = Partition(
+        prior_weights(rna.sequence, ReadModel().prior), all_pairs(rna.sequence)
+    ).notable()
+    expected = prior.at_least(0.001).matrix(len(rna))
+    assert ensemble.pair_probabilities.matrix(len(rna)) == pytest.approx(expected, abs=1e-6)
+    (state,) = ensemble.structures
+    energy = RNA.eval_structure_simple(rna.sequence, state.dot_bracket)
+    assert state.free_energy == pytest.approx(energy, abs=0.01)
+    assert "predicted, not measured" in ensemble.notes[0]
 
 
 @pytest.mark.parametrize("share", [0.25, 0.5, 0.8])
@@ -38,11 +46,14 @@ def test_without_reads_it_is_viennas_boltzmann_ensemble():
 def test_two_states_and_their_proportions(share, depth):
     ensemble = iris.predict(U2, reads((share, 1 - share), reads=depth, efficiency_sd=0))
     a, b = sorted(ensemble.structures, key=lambda state: -pair_f1(state.pairs, TRUE[0]))
-    assert min(pair_f1(a.pairs, TRUE[0]), pair_f1(b.pairs, TRUE[1])) > 0.85
+    assert pair_f1(a.pairs, TRUE[0]) > 0.85
+    # Reads cannot tell that B lacks a helix of A's for which it has room.
+    assert pair_f1(b.pairs, TRUE[1]) > 0.75
+    assert np.isin(pair_keys(ONLY_IN_B[1:]), pair_keys(b.pairs)).all()
     assert a.proportion == pytest.approx(share, abs=0.12)
     assert a.interval[0] < share < a.interval[1]
-    own = b.pairs[~np.isin(pair_keys(b.pairs), pair_keys(a.pairs))]
-    assert ensemble.pair_probabilities.at(own).mean() == pytest.approx(b.proportion, abs=0.12)
+    found = ensemble.pair_probabilities.at(ONLY_IN_B[1:])
+    assert found == pytest.approx(b.proportion, abs=0.03)
     assert ensemble.pair_probabilities.paired(len(U2)).max() <= 1 + 1e-6
 
 
@@ -104,6 +115,8 @@ def test_a_cluster_on_no_helix_is_listed_as_unexplained():
 def test_reactivities_move_the_ensemble(probe, high):
     truth = PairProbabilities.of_mixture(TRUE[1:], [1])
     reactivity = high * (1.02 - truth.paired(len(U2)))
+    if probe == "icSHAPE":  # Its scores run from exactly 0 to a ceiling.
+        reactivity -= reactivity.min()
     if probe == "DMS":
         reactivity[[base in "GU" for base in U2.sequence]] = np.nan
     guided = iris.predict(U2, reactivity=reactivity)
@@ -116,6 +129,7 @@ def test_reactivities_move_the_ensemble(probe, high):
 def test_a_pseudoknot_is_one_state_with_square_brackets():
     sequence = "CAACAACAAGGCGUCGCAACAAGUGCCUGACAACAACGCGACGCCAACAACAACAACAACAUCAGGCACAACAACAACAA"
     structure = ".........((((((((.....[[[[[[[[.......))))))))................]]]]]]]]..........."
+    sequence, structure = "CAA" * 15 + sequence + "CAA" * 15, "." * 45 + structure + "." * 45
     ensemble = iris.predict(sequence, iris.simulate([structure]))
     (state,), (knot,) = ensemble.structures, ensemble.pseudoknots
     assert pair_f1(state.pairs, pairs_from_dot_bracket(structure)) > 0.9

@@ -17,29 +17,24 @@ from iris_rna.folding.pair_set import PairSet, first_from
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.runtime.jit import compiled
 
-Shapes = tuple[int, int]  # of the reaches to the 5' and the 3' side
-CENTRED: Shapes = (4, 4)
-OFF_CENTRE: tuple[Shapes, ...] = ((3, 5), (5, 3))
-VISIBILITY_SHAPE = 5
+REACH_SHAPE = 4  # of the Gamma distribution
 NEGLIGIBLE_FIT = 2e-3
-GROUPS_PER_ARM = 12
+BINS_PER_ARM = 12
 LONGEST_ARM = 400
 LARGEST_GAP_LIMIT = 25
 ENTRIES_PER_CHUNK = 8_000_000
 
 
 @compiled
-def _profile(
-    start: float, end: float, length: int, reach: float, shapes: Shapes
-) -> tuple[int, NDArray]:
+def _profile(start: float, end: float, length: int, reach: float) -> tuple[int, NDArray]:
     """The first base under an arm, and each base's fit to it, with a peak of 1."""
     first, stop = int(start), min(int(np.ceil(end)), length)
-    fit, rate = np.ones(stop - first), (shapes[0] + shapes[1]) / (2 * reach)
+    fit, rate = np.ones(stop - first), REACH_SHAPE / reach
     for base in range(first, stop):
         for side in range(2):
             x = rate * max(end - base - 0.5 if side else base + 0.5 - start, 1e-3)
             density = at_least = np.exp(-x)
-            for order in range(1, shapes[side]):
+            for order in range(1, REACH_SHAPE):
                 density *= x / order
                 at_least += density
             # At an end of the RNA the reach is only known to be at least this long.
@@ -48,16 +43,14 @@ def _profile(
 
 
 @compiled
-def _fits(
-    pairs: PairSet, arms: NDArray, reach: float, shapes: Shapes
-) -> tuple[NDArray, NDArray, NDArray]:
-    """Sparse rows for as many groups as fill one chunk."""
+def _fits(pairs: PairSet, arms: NDArray, reach: float) -> tuple[NDArray, NDArray, NDArray]:
+    """Sparse rows for as many bins as fill one chunk."""
     length = len(pairs.column_start) - 1
     values = np.empty(ENTRIES_PER_CHUNK + LONGEST_ARM**2 * 2)
     columns, ends, count = np.empty(len(values), np.int32), np.zeros(len(arms) + 1, np.int32), 0
-    for group in range(len(arms)):
-        first5, fit5 = _profile(arms[group, 0], arms[group, 1], length, reach, shapes)
-        first3, fit3 = _profile(arms[group, 2], arms[group, 3], length, reach, shapes)
+    for row in range(len(arms)):
+        first5, fit5 = _profile(arms[row, 0], arms[row, 1], length, reach)
+        first3, fit3 = _profile(arms[row, 2], arms[row, 3], length, reach)
         for j in range(first3, first3 + len(fit3)):
             for pair in range(
                 first_from(pairs, j, first5 + len(fit5) - 1), pairs.column_start[j + 1]
@@ -67,81 +60,38 @@ def _fits(
                 values[count] = fit5[pairs.left[pair] - first5] * fit3[j - first3]
                 columns[count] = pair
                 count += values[count] > NEGLIGIBLE_FIT
-        ends[group + 1] = count
+        ends[row + 1] = count
         if count > ENTRIES_PER_CHUNK:
-            ends = ends[: group + 2]
+            ends = ends[: row + 2]
             break
     return values[:count].copy(), columns[:count].copy(), ends
 
 
-@compiled
-def _areas(arms: NDArray, length: int, reach: float, shapes: Shapes) -> NDArray:
-    areas = np.ones(len(arms))
-    for group in range(len(arms)):
-        for side in (0, 2):
-            areas[group] *= _profile(
-                arms[group, side], arms[group, side + 1], length, reach, shapes
-            )[1].sum()
-    return areas
-
-
 @dataclass(frozen=True)
-class ReadGroups:
+class ReadBins:
     """Reads with nearly the same arm centres, as their mean arms and their number."""
 
     length: int
     arms: NDArray[np.float64]
     counts: NDArray[np.float64]
-    reach: float  # the library's mean, to one side of a crosslink
-    shortest_arm: float
-    shortest_gap: float
-    shapes: Shapes = CENTRED
-
-    @classmethod
-    def of(cls, duplexes: Duplexes, length: int) -> "ReadGroups":
-        if not len(duplexes):
-            return cls(length, np.empty((0, 4)), np.empty(0), 12.0, 15.0, 3.0)
-        arms, counts = duplexes.whole_arms(length), duplexes.counts
-        # Of a very long arm, only the middle is kept.
-        arms += (
-            np.maximum(np.diff(arms)[:, ::2] - LONGEST_ARM, 0).repeat(2, 1) // 2 * (1, -1, 1, -1)
-        )
-        sizes, gaps = np.diff(arms)[:, ::2], arms[:, 2] - arms[:, 1]
-        mean_size = np.average(sizes.mean(axis=1), weights=counts)
-        cell = ((arms[:, ::2] + arms[:, 1::2]) / 2 // max(2, mean_size // GROUPS_PER_ARM)).astype(
-            int
-        )
-        keys = ((cell[:, 0] * length + cell[:, 1]) * 2 + (arms[:, 0] == 0)) * 2 + (
-            arms[:, 3] == length
-        )
-        group = np.unique(keys, return_inverse=True)[1]
-        reads = np.bincount(group, counts).astype(float)
-        means = np.column_stack([np.bincount(group, side * counts) / reads for side in arms.T])
-        shortest_gap = min(
-            np.quantile(gaps, 0.01, weights=counts, method="inverted_cdf"), LARGEST_GAP_LIMIT
-        )
-        return cls(length, means, reads, max(mean_size / 2 - 1, 2), sizes.min(), shortest_gap)
+    reach: float = 12.0  # the library's mean, to one side of a crosslink
+    shortest_arm: float = 15.0
+    shortest_gap: float = 3.0
 
     def __len__(self) -> int:
         return len(self.counts)
 
-    def subset(self, rows: NDArray | slice, counts: NDArray | None = None) -> "ReadGroups":
-        counts = (self.counts if counts is None else counts)[rows]
-        return replace(self, arms=self.arms[rows], counts=counts)
+    def subset(self, rows: NDArray) -> "ReadBins":
+        return replace(self, arms=self.arms[rows], counts=self.counts[rows])
 
     @cached_property
     def centres(self) -> NDArray[np.float64]:
         return (self.arms[:, ::2] + self.arms[:, 1::2] - 1) / 2
 
-    @cached_property
-    def areas(self) -> NDArray[np.float64]:
-        """Each group's fit, summed over all positions."""
-        return _areas(self.arms, self.length, self.reach, self.shapes)
-
     def _fit_chunks(self, pairs: PairSet) -> Iterator[tuple[slice, sparse.csr_array]]:
         done = 0
         while done < len(self):
-            values, columns, ends = _fits(pairs, self.arms[done:], self.reach, self.shapes)
+            values, columns, ends = _fits(pairs, self.arms[done:], self.reach)
             rows = len(ends) - 1
             yield (
                 slice(done, done + rows),
@@ -150,22 +100,22 @@ class ReadGroups:
             done += rows
 
     def fit(self, pairs: PairSet) -> sparse.csr_array:
-        """Entry [g, p]: how well pair p fits the arms of group g, from 0 to 1."""
+        """Entry [b, p]: how well pair p fits the arms of bin b, from 0 to 1."""
         chunks = [chunk for _, chunk in self._fit_chunks(pairs)] or [
             sparse.csr_array((0, pairs.size))
         ]
         return chunks[0] if len(chunks) == 1 else sparse.vstack(chunks, "csr")
 
-    def spread(self, per_group: NDArray, pairs: PairSet) -> NDArray[np.float64]:
-        """`per_group @ fit(pairs)`, in bounded memory."""
+    def spread(self, per_bin: NDArray, pairs: PairSet) -> NDArray[np.float64]:
+        """`per_bin @ fit(pairs)`, in bounded memory."""
         return sum(
-            (per_group[rows] @ fit for rows, fit in self._fit_chunks(pairs)), np.zeros(pairs.size)
+            (per_bin[rows] @ fit for rows, fit in self._fit_chunks(pairs)), np.zeros(pairs.size)
         )
 
     def visibility(self, pairs: PairSet) -> NDArray[np.float64]:
         """The share of each pair's reads that keep a usable gap and usable arms."""
         bases, reaches = np.arange(self.length), np.arange(int(4 * self.reach))
-        shape, rate = VISIBILITY_SHAPE, VISIBILITY_SHAPE / (self.reach + 0.5)
+        shape, rate = REACH_SHAPE, REACH_SHAPE / (self.reach + 0.5)
         chance = np.diff(gammainc(shape, rate * np.maximum(np.r_[reaches, np.inf] - 0.5, 0)))
         # Given one side's reach, the other must make up the rest of a usable arm.
         usable = 1 - gammainc(shape, rate * np.maximum(self.shortest_arm - 1.5 - reaches, 0))
@@ -176,3 +126,22 @@ class ReadGroups:
         near_end = usable[np.minimum.outer(reaches, reaches)] @ chance
         by_end = (near_end / near_end[-1])[np.minimum(bases, len(reaches) - 1)]
         return by_span[pairs.right - pairs.left] * by_end[pairs.left] * by_end[::-1][pairs.right]
+
+
+def bin_reads(duplexes: Duplexes, length: int) -> tuple[ReadBins, NDArray[np.intp]]:
+    """The bins, and the bin of each row."""
+    arms, counts = duplexes.whole_arms(length), duplexes.counts
+    # Of a very long arm, only the middle is kept.
+    arms += np.maximum(np.diff(arms)[:, ::2] - LONGEST_ARM, 0).repeat(2, 1) // 2 * (1, -1, 1, -1)
+    sizes, gaps = np.diff(arms)[:, ::2], arms[:, 2] - arms[:, 1]
+    mean_size = np.average(sizes.mean(axis=1), weights=counts)
+    cell = ((arms[:, ::2] + arms[:, 1::2]) / 2 // max(2, mean_size // BINS_PER_ARM)).astype(int)
+    keys = ((cell[:, 0] * length + cell[:, 1]) * 2 + (arms[:, 0] == 0)) * 2 + (arms[:, 3] == length)
+    bin_of = np.unique(keys, return_inverse=True)[1]
+    reads = np.bincount(bin_of, counts).astype(float)
+    means = np.column_stack([np.bincount(bin_of, side * counts) / reads for side in arms.T])
+    shortest_gap = min(
+        np.quantile(gaps, 0.01, weights=counts, method="inverted_cdf"), LARGEST_GAP_LIMIT
+    )
+    reach = max(mean_size / 2 - 1, 2)
+    return ReadBins(length, means, reads, reach, sizes.min(), shortest_gap), bin_of

@@ -1,74 +1,71 @@
-"""How much each group of reads counts, once chance and a control library have had their say."""
+"""How much each bin of reads counts in the fit."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy import sparse
 from scipy.ndimage import uniform_filter1d
 
 from iris_rna.folding.pair_set import PairSet
-from iris_rna.methods.maxent.arms import ReadGroups
-from iris_rna.methods.maxent.chance import beyond_chance, chance_level, noise, reads_around
+from iris_rna.groups.calling import Groups
+from iris_rna.groups.contact_map import sums_around
+from iris_rna.methods.maxent.arms import ReadBins, bin_reads
+from iris_rna.model.read_model import ReadModel
 
-CLUSTER_WIDTH = 0.55  # the sd of a cluster, in reaches: 7 nt for PARIS
-DAMPING_WIDTH = 0.95  # the sd of the neighbourhood whose reads share one weight
-CLUSTER_WEIGHT = 4.0
-PROXIMITY_WEIGHT = 0.5
-FULL_CONTRAST = 0.1  # the share of reads that must stand out for all to count fully
-# Ligation joins near bases more readily, so a read counts for more the further it spans.
-UNIT_SPAN, SHORTEST_SPAN = 27, 20
-PAIR_COST = 0.2  # kT per pair: offsets the bonus that wide arms spread onto chance pairs
-SILENCE_PENALTY = 0.1  # kT more for a fully visible one
+NEIGHBOURHOOD = 2.0  # radii, over which reads share one weight
 COVERAGE_WINDOW = 301
-HALF_COVERAGE = 0.3  # arms per base
+NEGLIGIBLE_WEIGHT = 1e-4
 
 
-def _kept_against(control: ReadGroups, groups: ReadGroups, width: float) -> NDArray[np.float64]:
-    """The share of each group that the control's clusters, scaled by depth, leave standing."""
-    own = reads_around(groups, groups.centres, width)
-    seen = reads_around(control, groups.centres, width)
-    chance = chance_level(control, groups.centres, width)
-    clustered = np.clip((seen - chance - 1) / (2 * noise(chance) + 1) - 0.5, 0, 1)
-    expected = clustered * (seen + 2 * noise(seen)) * groups.counts.sum() / control.counts.sum()
-    return np.clip(1 - expected / own, 0, 1) ** 2
+def _weight_per_read(groups: Groups, model: ReadModel) -> NDArray[np.float64]:
+    """Helices crosslink very unequally, so a place's weight is the logarithm of its reads."""
+    reads, share = groups.background.reads, groups.background.signal_share
+    radius = NEIGHBOURHOOD * reads.radius
+    signal = sums_around(reads, reads.counts * share, reads.points, radius, True) + 1e-9
+    # On an RNA hardly longer than a read, all reads fall in one place whatever its structure.
+    possible_places = max(reads.length - 2 * reads.arm, 1) ** 2 / 2
+    elsewhere = max(1 - np.pi * reads.radius**2 / possible_places, 0)
+    weights = model.weight * np.log1p(signal / model.linear_reads) * share / signal
+    arms = groups.duplexes.whole_arms(reads.length)
+    gaps = np.maximum(arms[:, 2] - arms[:, 1], 0)
+    return elsewhere * weights[reads.cell_of] * np.minimum((gaps + 1) / model.telling_gap, 1)
 
 
 @dataclass(frozen=True)
 class Evidence:
-    groups: ReadGroups  # counts are what the control leaves
-    weights: NDArray[np.float64]  # damped, so that neither depth nor a hot spot decides
-    clustered: NDArray[np.float64]  # the reads of each group that are beyond chance
-    attention: NDArray[np.float64]  # per base, 0 to 1: how telling a lack of reads is
+    """The bins that count. `members` has each group's reads in each bin."""
+
+    model: ReadModel
+    bins: ReadBins
+    weights: NDArray[np.float64]
+    members: sparse.csr_array
+    coverage: NDArray[np.float64]  # per base, 0 to 1: how telling a lack of reads is
 
     @classmethod
-    def of(cls, groups: ReadGroups, control: ReadGroups | None, proximity: bool) -> "Evidence":
-        width = CLUSTER_WIDTH * (groups.reach + 1)
-        if control is not None and len(control) and len(groups):
-            counts = groups.counts * _kept_against(control, groups, width)
-            groups = groups.subset(counts > 1e-3, counts)
-        if not len(groups):
-            return cls(groups, np.empty(0), np.empty(0), np.zeros(groups.length))
-        density, chance, beyond = beyond_chance(groups, width)
-        clustered = groups.counts * beyond / density
-        # A lone read is believed as far as the library's other reads cluster.
-        signal = clustered.sum() / groups.counts.sum()
-        credit = np.maximum(beyond, signal * np.exp(-3 * chance)) / density
-        wide = DAMPING_WIDTH * (groups.reach + 1)
-        around, _, standing_out = beyond_chance(groups, wide)
-        depth = max(groups.counts.sum() / groups.length, 0.5) * (wide / 7) ** 2
-        rarity = np.maximum(np.diff(groups.centres)[:, 0], SHORTEST_SPAN) / UNIT_SPAN
-        # On a very short RNA the reads crowd into one place whatever its structure, and
-        # then nothing stands out on the wider scale.
-        contrast = np.average(standing_out / around, weights=groups.counts)
-        strength = min(1, contrast / FULL_CONTRAST) * (PROXIMITY_WEIGHT if proximity else 1.0)
-        weights = np.log1p(credit * around * rarity / depth) * groups.counts / around
-        weights *= strength * CLUSTER_WEIGHT
-        arms = np.bincount(groups.centres.astype(int).ravel(), clustered.repeat(2), groups.length)
-        coverage = np.maximum(uniform_filter1d(arms, COVERAGE_WINDOW), 0)
-        attention = strength * min(1, 2 * signal) * coverage / (coverage + HALF_COVERAGE)
-        return cls(groups, weights, clustered, attention)
+    def of(cls, groups: Groups | None, length: int, model: ReadModel, weight: float) -> "Evidence":
+        if groups is None:
+            nothing = ReadBins(length, np.empty((0, 4)), np.empty(0))
+            return cls(model, nothing, np.empty(0), sparse.csr_array((0, 0)), np.zeros(length))
+        counts, grouped = groups.duplexes.counts, groups.group_of >= 0
+        bins, bin_of = bin_reads(groups.duplexes, length)
+        weights: NDArray = np.bincount(bin_of, weight * _weight_per_read(groups, model) * counts)
+        members = sparse.csr_array(
+            (counts[grouped].astype(float), (groups.group_of[grouped], bin_of[grouped])),
+            (len(groups), len(bins)),
+        )
+        arms = np.bincount(bins.centres.astype(int).ravel(), weights.repeat(2), length)
+        density = np.maximum(uniform_filter1d(arms, COVERAGE_WINDOW), 0)
+        every = cls(model, bins, weights, members, density / (density + model.half_coverage))
+        return every.subset(weights > NEGLIGIBLE_WEIGHT)
 
-    def silence(self, pairs: PairSet) -> NDArray[np.float64]:
-        """What each pair costs for the reads that it should give. Reads pay it back."""
-        attention = np.sqrt(self.attention[pairs.left] * self.attention[pairs.right])
-        return attention * (PAIR_COST + SILENCE_PENALTY * self.groups.visibility(pairs))
+    def subset(self, kept: NDArray[np.bool_]) -> "Evidence":
+        members = self.members[:, np.flatnonzero(kept)]
+        return replace(
+            self, bins=self.bins.subset(kept), weights=self.weights[kept], members=members
+        )
+
+    def costs(self, pairs: PairSet) -> NDArray[np.float64]:
+        """What each pair pays for the reads that it should give."""
+        covered = np.sqrt(self.coverage[pairs.left] * self.coverage[pairs.right])
+        return self.model.pair_cost * covered

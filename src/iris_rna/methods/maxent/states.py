@@ -1,118 +1,91 @@
-"""The states of one domain, their proportions, and pair probabilities that agree with them.
+"""States, as the ensemble refitted with one side of every switch, and their mixture.
 
-Each state is its searched structure, as far as the reads behave as the likelihood assumes.
-For the rest it is the part of the fitted ensemble that lies nearest to that structure.
+The n-th *rank* takes the n-th state of every set of switches, so a genome needs as few fits as
+a short RNA. Each pair then mixes the ranks in the proportions of the set that is nearest to it.
 """
-
-from itertools import combinations
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.special import expit
+from scipy.spatial import KDTree
 
-from iris_rna.folding.energies import Energies
-from iris_rna.methods.maxent.decode import decode, smaller_side_as_knots
-from iris_rna.methods.maxent.mixtures import Mixture, MixtureSearch, searches_for
-from iris_rna.methods.maxent.pool import Pool
-from iris_rna.methods.maxent.proportions import estimate_proportions
-from iris_rna.methods.maxent.search import LEAST_DISTANCE
-from iris_rna.methods.maxent.selection import Selector
-from iris_rna.model.solution import DomainState
-from iris_rna.model.structure import PairProbabilities, Pairs, crosses, pair_keys
+from iris_rna.folding.pair_set import PairSet
+from iris_rna.methods.maxent.fit import Fit
+from iris_rna.methods.maxent.linkage import Variant, clash, same_helix
+from iris_rna.methods.maxent.rivals import Samples
+from iris_rna.methods.maxent.switches import Rivalry
+from iris_rna.model.structure import PairProbabilities, Pairs, as_pairs, pair_keys
 
-FEWEST_CLUSTERED_READS = 20
-MOST_TRUST = 0.9
-MOST_CONTESTED = 0.35
-TRUST_SLOPE = 2.0
-TOLERATED_MISFIT = 0.1  # log-likelihood per read
-
-Found = tuple[list[DomainState], PairProbabilities]
+MOST_KNOT_PROBABILITY = 0.8  # Two-arm reads cannot prove that both helices form at once.
 
 
-def _contested(knot: Pairs, probabilities: PairProbabilities) -> float:
-    """The share of a pseudoknot's bases that are expected to pair otherwise."""
-    elsewhere = np.isin(probabilities.pairs, knot).sum(axis=1) @ probabilities.values
-    return float(elsewhere - 2 * probabilities.at(knot).sum()) / knot.size
+def knots_with_room(knots: list[Rivalry], sets: list[list[Variant]]) -> list[Rivalry]:
+    """Those that leave the switches, and better pseudoknots, their bases."""
+    frames = [stem for variants in sets for variant in variants for stem in variant.stems]
+    taken = list(frames)
+    kept: list[Rivalry] = []
+    for knot in knots:
+        frame, crossing = knot.stems
+        fits = not any(clash(frame, other) for other in frames)
+        fits &= not any(np.isin(frame, other.stems[1]).any() for other in kept)
+        if fits and not any(np.isin(crossing, stem).any() for stem in taken):
+            frames.append(frame)
+            taken += knot.stems
+            kept.append(knot)
+    return kept
 
 
-def _pinned(
-    probabilities: PairProbabilities, nested: Pairs, knots: list[Pairs]
+def _refitted(
+    fit: Fit, pairs: PairSet, forced: Pairs, barred: NDArray[np.bool_], dropped: NDArray[np.bool_]
 ) -> PairProbabilities:
-    """With both sides of each pseudoknot likely, which no nested ensemble can make them."""
-    if not knots:
-        return probabilities
-    crossed = np.any([crosses(nested, *knot[0]) for knot in knots], axis=0)
-    pins = PairProbabilities.certain(nested[crossed], *knots)
-    clashing = np.isin(probabilities.pairs, pins.pairs).any(axis=1)
-    values = np.where(clashing, 1 - MOST_TRUST, 1) * probabilities.values
-    rest = PairProbabilities(probabilities.pairs, values)
-    return PairProbabilities.summed([rest, pins], [1, MOST_TRUST])
+    partner = np.full(pairs.length, -1)
+    partner[forced] = forced[:, ::-1]
+    left, right = partner[pairs.left], partner[pairs.right]
+    allowed = (left == pairs.right) | ((left < 0) & (right < 0) & ~barred)
+    refit = Fit(fit.prior, fit.evidence.subset(~dropped), fit.base_bonus, forced)
+    refit.mu = fit.mu[~dropped]
+    return refit.solve(pairs.subset(allowed)).notable()
 
 
-def _nearest_state(pool: Pool, mixture: Mixture) -> NDArray[np.intp]:
-    return np.argmin([pool.distances(mixture.stems_of(k)) for k in range(mixture.states)], axis=0)
+def rank_probabilities(
+    fit: Fit, pairs: PairSet, sets: list[list[Variant]], knots: list[Rivalry], rank: int
+) -> PairProbabilities:
+    """Nested pairs only: the bases of pseudoknots are left free."""
+    forced = [as_pairs(()), *(knot.stems[0] for knot in knots)]
+    rivals, dropped = [as_pairs(())], np.zeros(len(fit.bins), bool)
+    for variants in sets:
+        own = variants[rank if rank < len(variants) else 0]
+        forced += own.stems
+        for other in variants:
+            rivals += [s for s in other.stems if not any(same_helix(s, o) for o in own.stems)]
+            dropped |= other.own_bins & ~own.own_bins
+    barred = np.isin(pair_keys(pairs.pairs), pair_keys(np.concatenate(rivals)))
+    for knot in knots:
+        barred |= np.isin(pairs.pairs, knot.stems[1]).any(axis=1)
+        dropped |= knot.own_bins[1]
+    return _refitted(fit, pairs, np.concatenate(forced), barred, dropped)
 
 
-def _describe(
-    selector: Selector, mixture: Mixture, fitted: PairProbabilities, random: np.random.Generator
-) -> Found:
-    pool, count, depth = selector.search.pool, mixture.states, selector.depth
-    proportions = estimate_proportions(mixture.reads, random)
-    trust = (
-        MOST_TRUST
-        * expit(TRUST_SLOPE * proportions.log_odds_even)
-        * depth
-        / (depth + FEWEST_CLUSTERED_READS)
-    )
-    trust *= np.exp(-((selector.misfit(mixture) / TOLERATED_MISFIT) ** 2))
-    nearest = _nearest_state(pool, mixture)
-    states, parts = [], []
-    for k in range(count):
-        searched = pool.pairs_of(mixture.stems_of(k))
-        knots = [pool.pairs_of(stem) for stem in mixture.stems_of(k, knots=True)[:, None]]
-        sharp = PairProbabilities.certain(searched)
-        soft = fitted if count == 1 else pool.mean_of(nearest == k) if k in nearest else sharp
-        blend = PairProbabilities.summed([sharp, soft], [trust, 1 - trust])
-        knots = [knot for knot in knots if _contested(knot, blend) <= MOST_CONTESTED]
-        pinned = _pinned(blend, searched, knots)
-        parts.append(PairProbabilities.summed([pinned, blend], [trust, 1 - trust]))
-        nested, kept = smaller_side_as_knots(decode(pinned, knots), knots)
-        low, high = map(float, proportions.intervals[k])
-        states.append(DomainState(nested, kept, float(proportions.mean[k]), (low, high)))
-    states.sort(key=lambda state: -state.proportion)
-    return states, PairProbabilities.summed(parts, proportions.mean)
+def mixture(
+    ranks: list[PairProbabilities], sets: list[list[Variant]], length: int
+) -> PairProbabilities:
+    if not sets:
+        return ranks[0]
+    shares = np.zeros((len(sets), len(ranks)))
+    bases = []
+    for own, variants in zip(shares, sets, strict=True):
+        own[: len(variants)] = [variant.proportion for variant in variants]
+        bases.append(np.concatenate([stem.ravel() for v in variants for stem in v.stems]))
+    distance, nearest = KDTree(np.concatenate(bases)[:, None]).query(np.arange(length)[:, None])
+    set_of = np.arange(len(sets)).repeat([len(each) for each in bases])[nearest]
+    parts = []
+    for rank, part in enumerate(ranks):
+        i, j = part.pairs.T
+        owner = set_of[np.where(distance[i] <= distance[j], i, j)]
+        parts.append(PairProbabilities(part.pairs, part.values * shares[owner, rank]))
+    return PairProbabilities.summed(parts).capped(length)  # needed only where two sets meet
 
 
-def _distinct(states: list[DomainState]) -> bool:
-    keys = [pair_keys(state.pairs) for state in states]
-    return all(len(np.setxor1d(a, b)) >= LEAST_DISTANCE for a, b in combinations(keys, 2))
-
-
-def find_states(
-    model: Energies,
-    pool: Pool,
-    fitted: PairProbabilities,
-    count: int | None,
-    random: np.random.Generator,
-) -> Found:
-    """`count` states, or as many as the reads support; largest first."""
-    selectors = map(Selector, searches_for(model, pool))
-    results = ((s, s.best() if count is None else s.with_states(count)) for s in selectors)
-    selector, mixture = max(results, key=lambda result: result[0].merit(result[1]))
-    found = _describe(selector, mixture, fitted, random)
-    while count is None and not _distinct(found[0]):
-        mixture = selector.with_states(mixture.states - 1)
-        found = _describe(selector, mixture, fitted, random)
-    return found
-
-
-def split_ensemble(model: Energies, pool: Pool, count: int) -> list[DomainState]:
-    """`count` states where reads cannot weigh them: each has the samples nearest to it."""
-    mixture = Selector(MixtureSearch(model, pool)).with_states(count)
-    samples = np.bincount(_nearest_state(pool, mixture), minlength=mixture.states) + 1
-    return [
-        DomainState(
-            pool.pairs_of(mixture.stems_of(k)), proportion=float(samples[k] / samples.sum())
-        )
-        for k in np.argsort(-samples, kind="stable")
-    ]
+def knot_probabilities(knot: Rivalry, samples: Samples) -> PairProbabilities:
+    stem = knot.stems[1]
+    among_its_own = PairProbabilities(samples.pairs, samples.frequencies(knot.samples[1]))
+    return PairProbabilities(stem, MOST_KNOT_PROBABILITY * among_its_own.at(stem))

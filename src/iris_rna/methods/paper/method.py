@@ -3,6 +3,8 @@
 from dataclasses import asdict, replace
 
 from iris_rna.folding.constrained import minimum_energy_pairs
+from iris_rna.folding.partition import boltzmann_probabilities
+from iris_rna.methods.domains import find_domains
 from iris_rna.methods.paper.candidates import Candidates, NoCandidatesError, PaperParameters
 from iris_rna.methods.paper.generate import constraint_count, supported_stems
 from iris_rna.methods.paper.score import support_matrix
@@ -16,6 +18,15 @@ from iris_rna.runtime.progress import Progress, part_of, silent
 LONGEST_UNDIVIDED = 500
 MOST_CONSTRAINTS_PER_DOMAIN = 5_000
 DEFAULT_K = 2
+
+
+def _domains(sequence: str, duplexes: Duplexes) -> list[Span]:
+    """The paper has none. Ours rest on Turner's energies and the raw reads alone."""
+    length = len(sequence)
+    if length <= LONGEST_UNDIVIDED:
+        return [Span(0, length)]
+    pairs = boltzmann_probabilities(sequence)
+    return find_domains(length, pairs, duplexes.centres, duplexes.counts, longest=LONGEST_UNDIVIDED)
 
 
 def _parameters(length: int, settings: Settings) -> PaperParameters:
@@ -39,14 +50,9 @@ class PaperSolver:
     """Generates the candidates once; `solve` then picks any number of them."""
 
     def __init__(
-        self,
-        sequence: str,
-        duplexes: Duplexes,
-        spans: list[Span],
-        settings: Settings,
-        progress: Progress = silent,
+        self, sequence: str, duplexes: Duplexes, settings: Settings, progress: Progress = silent
     ) -> None:
-        self.sequence, self.spans = sequence, spans
+        self.sequence, self.spans = sequence, _domains(sequence, duplexes)
         self.candidates: list[Candidates | None] = []
         self.parameters: list[PaperParameters] = []
         divided = len(self.spans) > 1
@@ -96,6 +102,7 @@ class PaperSolver:
         )
         parameters = [asdict(each) for each in self.parameters]
         used = parameters[0] if len(parameters) == 1 else {"by_domain": parameters}
+        between = [DomainState(as_pairs(()))]
         return Solution(
-            domains, probabilities, as_pairs(()), None, {"k": count, **used}, self._notes(count)
+            domains, probabilities, between, None, {"k": count, **used}, self._notes(count)
         )

@@ -1,4 +1,4 @@
-"""The pairs beyond the local span that reads make worth considering."""
+"""The pairs that the fit considers: local ones, and distant ones that have a reason."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -6,15 +6,28 @@ from numpy.typing import NDArray
 from iris_rna.folding.energies import PAIR_TYPE, encode
 from iris_rna.folding.pair_set import PairSet, pair_set_of
 from iris_rna.folding.partition import LOCAL_SPAN, Partition
-from iris_rna.methods.maxent.arms import ReadGroups
+from iris_rna.methods.maxent.arms import ReadBins
 from iris_rna.model.structure import Pairs
 from iris_rna.runtime.jit import compiled
 
 CELL = 8
-LEAST_BONUS = 0.2  # kT per pair
+LEAST_BONUS = 0.1  # kT per pair
 MOST_CELLS_PER_BASE = 1.0
 FORMED = 0.01
 NEIGHBOURHOOD = 13  # cells
+# A distant pair makes its whole block sweep all that it encloses, so the floor rises with the span.
+LOCAL_FLOOR, HIGHEST_FLOOR, FLOOR_POWER = 1e-5, 5e-3, 3
+
+
+def union(*sets: PairSet) -> PairSet:
+    return pair_set_of(sets[0].length, np.concatenate([each.pairs for each in sets]))
+
+
+def likely(ensemble: Partition) -> PairSet:
+    pairs = ensemble.pairs
+    spans = np.maximum(np.arange(pairs.length) / LOCAL_SPAN, 1)
+    floors = np.minimum(LOCAL_FLOOR * spans**FLOOR_POWER, HIGHEST_FLOOR)
+    return pairs.subset(ensemble.probabilities > floors[pairs.right - pairs.left])
 
 
 @compiled
@@ -45,12 +58,12 @@ def _pairs_in(sequence: str, middles: Pairs) -> PairSet:
     return pair_set_of(len(sequence), found)
 
 
-def pairs_under_reads(sequence: str, groups: ReadGroups, mu: NDArray) -> PairSet:
+def pairs_under_reads(sequence: str, bins: ReadBins, mu: NDArray) -> PairSet:
     """Distant pairs in the cells where the bonuses `mu` add up to most."""
-    far = groups.arms[:, 3] - groups.arms[:, 0] > LOCAL_SPAN
-    groups, mu = groups.subset(far), mu[far]
-    cells = _cells_around(groups.centres, min(int(groups.reach / CELL) + 1, 6), len(sequence))
-    bonus = groups.spread(mu, cells)
+    far = bins.arms[:, 3] - bins.arms[:, 0] > LOCAL_SPAN
+    bins, mu = bins.subset(far), mu[far]
+    cells = _cells_around(bins.centres, min(int(bins.reach / CELL) + 1, 6), len(sequence))
+    bonus = bins.spread(mu, cells)
     best = np.argsort(-bonus, kind="stable")[: int(MOST_CELLS_PER_BASE * len(sequence))]
     return _pairs_in(sequence, cells.pairs[best[bonus[best] >= LEAST_BONUS]])
 

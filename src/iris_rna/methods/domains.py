@@ -1,19 +1,20 @@
 """Domains: stretches that pair and crosslink mostly within themselves."""
 
+from collections.abc import Sequence
 from itertools import pairwise
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import uniform_filter1d
 
-from iris_rna.methods.maxent.evidence import Evidence
 from iris_rna.model.rna import Span
 from iris_rna.model.structure import PairProbabilities
 
-SHORTEST, LONGEST = 100, 800
-UNDIVIDED = 400  # an RNA up to this length is one domain
-TYPICAL = 450
-SIZE_COST = 0.5  # of a typical domain, in average borders; it grows with the square of the size
+SHORTEST, TYPICAL, LONGEST = 100, 450, 800
+# Costs are in average borders.
+SIZE_COST = 0.5  # of a typical domain; it grows with the square of the size
+BORDER_COST = 0.15  # even where nothing crosses, so that short RNAs stay whole
+BREAKING_COST = 5.0
 SURROUNDINGS = 300
 
 
@@ -27,17 +28,24 @@ def _crossing(length: int, links: NDArray, weights: NDArray) -> NDArray[np.float
 
 
 def find_domains(
-    probabilities: PairProbabilities, evidence: Evidence, longest: int = LONGEST
+    length: int,
+    probabilities: PairProbabilities,
+    read_centres: NDArray,
+    read_weights: NDArray,
+    *,
+    longest: int = LONGEST,
+    unbroken: Sequence[Span] = (),
 ) -> list[Span]:
     """The division that cuts the fewest pairs and reads, with domains of a workable size."""
-    length = evidence.groups.length
-    if length <= UNDIVIDED:
+    if length < 2 * SHORTEST:
         return [Span(0, length)]
     pairs = _crossing(length, probabilities.pairs, probabilities.values)
-    reads = _crossing(length, evidence.groups.centres.astype(int), evidence.weights)
+    reads = _crossing(length, read_centres.astype(int), read_weights)
     cut = pairs / (pairs.mean() + 1) + reads / (reads.mean() + 1)
     # A border is a dip relative to its surroundings, however dense these are.
-    cut /= uniform_filter1d(cut, SURROUNDINGS) + 0.2
+    cut = cut / (uniform_filter1d(cut, SURROUNDINGS) + 0.2) + BORDER_COST
+    for span in unbroken:
+        cut[span.start + 1 : span.end] += BREAKING_COST * (len(span) <= longest)
     cost, start_of = np.full(length + 1, np.inf), np.zeros(length + 1, int)
     cost[0] = 0
     for end in range(SHORTEST, length + 1):

@@ -23,16 +23,19 @@ def _compatible_with_earlier(pairs: Pairs) -> NDArray[np.bool_]:
     return kept
 
 
-def decode(probabilities: PairProbabilities, knots: list[Pairs] | None = None) -> Pairs:
-    """A nested structure of the likeliest pairs that leave `knots` their bases.
+def nested_subset(pairs: Pairs) -> Pairs:
+    """The pairs that neither cross an earlier one nor share a base with it."""
+    return pairs[_compatible_with_earlier(pairs)]
+
+
+def decode(probabilities: PairProbabilities) -> Pairs:
+    """A nested structure of the likeliest pairs.
 
     Pairs of probability 0.5 or less fill what is left, but only as part of a helix.
     """
     likely = probabilities.at_least(LEAST_PROBABILITY)
-    for knot in knots or ():
-        likely = likely.where(np.isin(likely.pairs, knot).sum(axis=1) == 0)
     ranked = likely.pairs[np.argsort(-likely.values, kind="stable")]
-    chosen = ranked[_compatible_with_earlier(ranked)]
+    chosen = nested_subset(ranked)
     kept = likely.at(chosen) > 0.5
     for rows in split_into_stems(chosen):
         kept[rows] = kept[rows].any() or len(rows) >= SHORTEST_DOUBTFUL

@@ -1,0 +1,134 @@
+"""Duplex groups as results: their arms, hybrids and conflicts, beside the fitted ensemble."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import lru_cache
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.folding.decode import decode
+from iris_rna.groups.calling import Groups, find_groups
+from iris_rna.groups.clusters import assign
+from iris_rna.groups.conflicts import find_conflicts
+from iris_rna.groups.contact_map import centres_of
+from iris_rna.groups.hybrids import beats_shuffled_arms, best_hybrid, hybrid_text
+from iris_rna.model.duplexes import Duplexes
+from iris_rna.model.ensemble import Conflict, Ensemble, Group
+from iris_rna.model.read_model import ReadModel
+from iris_rna.model.rna import Span
+from iris_rna.model.solution import Finding
+from iris_rna.model.structure import PairProbabilities, Pairs, split_into_stems
+
+SHORTEST_HELIX = 4
+LONGEST_ARM = 120  # of a longer one, the middle is folded
+CONVINCING_PROBABILITY = 0.5
+
+
+def _median_arms(arms: NDArray, counts: NDArray) -> tuple[Span, Span]:
+    weights = np.broadcast_to(counts[:, None], arms.shape)
+    a, b, c, d = np.quantile(arms, 0.5, axis=0, weights=weights, method="inverted_cdf")
+    return Span(a, b), Span(c, d)
+
+
+def _middle(arm: Span) -> Span:
+    cut = max(len(arm) - LONGEST_ARM, 0) // 2
+    return Span(arm.start + cut, arm.end - cut)
+
+
+def _between(probabilities: PairProbabilities, left: Span, right: Span) -> PairProbabilities:
+    rows = slice(*np.searchsorted(probabilities.keys, (left.start << 32, left.end << 32)))
+    pairs, values = probabilities.pairs[rows], probabilities.values[rows]
+    kept = (pairs[:, 1] >= max(right.start, left.end)) & (pairs[:, 1] < right.end)
+    return PairProbabilities(pairs[kept], values[kept])
+
+
+def _likeliest_helix(pairs: Pairs, probabilities: PairProbabilities) -> float:
+    """The probability that SHORTEST_HELIX of the stacked pairs each reach."""
+    stacked = [rows for rows in split_into_stems(pairs) if len(rows) > 1]
+    values = np.sort(probabilities.at(pairs[np.concatenate(stacked)])) if stacked else ()
+    return float(values[-SHORTEST_HELIX]) if len(values) >= SHORTEST_HELIX else 0.0
+
+
+def describe_groups(
+    sequence: str,
+    groups: Groups,
+    probabilities: PairProbabilities,
+    findings: Sequence[Finding],
+    offset: int,
+) -> dict[str, Any]:
+    """As fields of an `Ensemble`. The arguments describe a region that starts at `offset`."""
+    duplexes, stability, significant = groups.duplexes, groups.stability, groups.significant
+    arms, order = duplexes.whole_arms(len(sequence)), np.argsort(groups.group_of, kind="stable")
+    ends = np.searchsorted(groups.group_of[order], np.arange(len(groups) + 1))
+    sides = {group for finding in findings for group in finding.groups}
+    described, hybrids = [], []
+    for group in range(len(groups)):
+        rows = order[ends[group] : ends[group + 1]]
+        left, right = _median_arms(arms[rows], duplexes.counts[rows])
+        under = _between(probabilities, left, right)
+        hybrid = decode(under)
+        probability = _likeliest_helix(hybrid, under)
+        is_duplex = probability >= CONVINCING_PROBABILITY or group in sides
+        if not (is_duplex and probability):
+            hybrid = best_hybrid(sequence, _middle(left), _middle(right))
+        if significant[group] and not is_duplex:
+            is_duplex = beats_shuffled_arms(sequence, _middle(left), _middle(right))
+        hybrids.append(hybrid)
+        by_sample = np.bincount(duplexes.sample[rows], duplexes.counts[rows], len(duplexes.samples))
+        x, y = (groups.modes[group] + offset + 1).round(2).tolist()
+        described.append(
+            Group(
+                number=group + 1,
+                left=left.shifted(offset),
+                right=right.shifted(offset),
+                centre=(x, y),
+                reads=int(groups.reads[group]),
+                reads_by_sample=tuple(by_sample.astype(int).tolist()),
+                expected=float(f"{groups.expected[group]:.3g}"),
+                q_value=float(f"{groups.q_values[group]:.2g}"),
+                stability=round(float(stability[group]), 3),
+                kind="duplex" if is_duplex else "contact",
+                hybrid=hybrid_text(hybrid, left, right),
+                probability=round(probability, 3),
+            )
+        )
+    pairs = find_conflicts(groups, hybrids) | {(min(f.groups), max(f.groups)) for f in findings}
+    conflicts = (
+        Conflict((a + 1, b + 1), round(float(stability[a] * stability[b]), 3))
+        for a, b in sorted(pairs)
+    )
+    return {
+        "groups": tuple(described),
+        "conflicts": tuple(conflicts),
+        "group_radius": groups.radius,
+    }
+
+
+def group_numbers(ensemble: Ensemble, duplexes: Duplexes) -> NDArray[np.intp]:
+    """The group of each row of `duplexes`, which may be another library's; 0 for none."""
+    if ensemble.group_radius is None:
+        return np.zeros(len(duplexes), np.intp)
+    span = ensemble.region or Span(0, len(ensemble.sequence))
+    inside = duplexes.centred_in(span)
+    centres = centres_of(duplexes.within(span).whole_arms(len(span)))
+    modes = (np.reshape([g.centre for g in ensemble.groups], (-1, 2)) - span.start - 1).round(2)
+    numbers = np.zeros(len(duplexes), np.intp)
+    numbers[inside] = assign(centres, modes, ensemble.group_radius) + 1
+    return numbers
+
+
+@lru_cache(maxsize=1)
+def with_groups(ensemble: Ensemble) -> Ensemble:
+    """For a result that was stored without groups, those of its stored reads."""
+    if ensemble.group_radius is not None:
+        return ensemble
+    span = ensemble.region or Span(0, len(ensemble.sequence))
+    groups = find_groups(ensemble.duplexes.within(span), len(span), ReadModel())
+    if groups is None:
+        return ensemble
+    sequence, pairs = ensemble.sequence[span.slice], ensemble.pair_probabilities
+    return replace(
+        ensemble, **describe_groups(sequence, groups, pairs.shifted(-span.start), (), span.start)
+    )

@@ -1,0 +1,1 @@
+"""Duplex groups: clusters of reads, with their background, hybrids and conflicts."""

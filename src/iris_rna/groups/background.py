@@ -1,0 +1,152 @@
+"""How many reads chance would put at a place: the most that any of three nulls expects.
+
+    smooth     (reads of that span) x (coverage at one arm) x (coverage at the other)
+    slid       the reads of just that span, slid along the RNA
+    shuffled   the arms of reads of like or longer span, joined at random
+
+Coverage matters because a much-read stretch is ligated to everything. It leaves out a place's
+own reads, since on a short RNA the clusters are the coverage. The first two are fitted robustly:
+a cluster counts only with the reads that chance could give it.
+"""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.ndimage import convolve1d, map_coordinates
+
+from iris_rna.groups.contact_map import ContactMap, sums_around
+from iris_rna.groups.significance import Expectation
+from iris_rna.model.read_model import ReadModel
+
+BANDS_PER_OCTAVE = 4  # of spans
+LIKE_BANDS = 6  # to either side
+ROUNDS = 6
+DISTANT = 20  # arm lengths, from which shuffling counts fully
+CORE = 0.5  # of a group's radius: the scale on which reads are told from the background
+
+
+def _window(table: NDArray, weights: NDArray, axis: int = 0) -> NDArray[np.float64]:
+    return convolve1d(table.astype(float), weights, axis=axis, mode="constant")
+
+
+class _Nulls:
+    """The expected reads in a disc of `radius` around each of `places`."""
+
+    def __init__(self, reads: ContactMap, places: NDArray, radius: float, model: ReadModel) -> None:
+        self.reads, self.places, self.radius, self.model = reads, places, radius, model
+        self.bases, self.spans = np.arange(reads.length), np.diff(places)[:, 0]
+        self.cell_spans = np.diff(reads.points)[:, 0].round().astype(int)
+        self.band_of = self._band(self.bases).round().astype(int)
+        self.bands = self.band_of[-1] + 1
+        # Arm centres keep about half an arm from the ends, and an arm from each other.
+        self.room = np.maximum(reads.length - reads.arm - self.bases, radius * 2**0.5)
+        self.room[: min(int(reads.arm), self.cell_spans.min())] = 0
+        self.room[max(int(reads.length - reads.arm), self.cell_spans.max()) + 1 :] = 0
+        offsets = np.arange(-int(radius * 2**0.5), int(radius * 2**0.5) + 1)
+        self.chords = np.sqrt(2 * radius**2 - offsets**2)  # the places of each span in a disc
+        self.across = np.ones(2 * int(radius) + 1)
+        self.shuffled = self._shuffled()
+
+    def _band(self, spans: NDArray) -> NDArray[np.float64]:
+        return BANDS_PER_OCTAVE * np.log2(np.maximum(2 * spans / self.reads.arm, 1))
+
+    def _at_spans(self, by_span: NDArray) -> NDArray[np.float64]:
+        return np.interp(self.spans, self.bases, by_span)
+
+    def _arms(self, counts: NDArray, side: int) -> NDArray:
+        """The 5' or 3' arms, by the base at their centre and by their read's band of spans."""
+        centres = self.reads.points[:, side].round().astype(int)
+        cells = centres * self.bands + self.band_of[self.cell_spans]
+        return np.bincount(cells, counts, self.reads.length * self.bands).reshape(-1, self.bands)
+
+    def _even_arms(self, density: NDArray) -> NDArray[np.float64]:
+        """The same for both arms, were coverage even."""
+        edges = np.searchsorted(self.band_of, np.arange(self.bands + 1))
+        reach = np.maximum(self.bases - self.reads.arm / 2, 0).astype(int)
+        one_way = np.diff(np.r_[0, np.cumsum(density)][np.minimum(edges, reach[:, None])])
+        inside = np.minimum(self.bases, self.bases[::-1]) >= self.reads.arm / 3
+        return (one_way + one_way[::-1]) * inside[:, None]
+
+    def _smooth(self, counts: NDArray, own: NDArray) -> Expectation:
+        near, model = np.bartlett(BANDS_PER_OCTAVE + 3), self.model
+        seen = np.bincount(self.band_of[self.cell_spans], counts, self.bands) + 0.1
+        room = np.bincount(self.band_of, self.room)
+        density = (_window(seen, near) / np.maximum(_window(room, near), 1))[self.band_of]
+        density *= self.room > 0
+        by_span = self._at_spans(_window(density, self.chords)) + 1e-9
+        tables = [
+            _window(_window(table, self.across), np.ones(2 * LIKE_BANDS + 1), axis=1)
+            for table in (self._arms(counts, 0) + self._arms(counts, 1), self._even_arms(density))
+        ]
+        mean, dispersion = by_span, np.full(len(own), model.dispersion)
+        most = np.inf
+        for side in self.places.T:
+            where = [side, self._band(self.spans)]
+            arms, even = (map_coordinates(t, where, order=1, mode="nearest") for t in tables)
+            others = np.maximum(arms - own, 0) + model.coverage_prior
+            coverage = others / (np.maximum(even - by_span, even / 4) + model.coverage_prior)
+            mean = mean * np.maximum(coverage, model.least_coverage)
+            dispersion, most = dispersion + 1 / others, np.minimum(most, others)
+        # Two high coverages multiply to more reads than either stripe has.
+        return Expectation(np.minimum(mean, np.maximum(most, by_span)), dispersion)
+
+    def _slid(self, counts: NDArray, own: NDArray) -> NDArray[np.float64]:
+        by_span = _window(np.bincount(self.cell_spans, counts, self.reads.length), self.chords)
+        chord = self.chords.max()
+        elsewhere = np.maximum(self._at_spans(self.room) - chord, chord)
+        return (self._at_spans(by_span) - own * chord) / elsewhere
+
+    def _shuffled(self) -> NDArray[np.float64]:
+        counts = self.reads.counts
+        own = sums_around(self.reads, counts, self.places, self.radius)
+        least = np.maximum(self._band(self.spans).astype(int) - BANDS_PER_OCTAVE, 0)
+        product = np.full(len(own), np.pi / 4)  # the disc's share of its square
+        for side in range(2):
+            longer = self._arms(counts, side)[:, ::-1].cumsum(axis=1)[:, ::-1]
+            near = _window(longer, self.across)[self.places[:, side].round().astype(int), least]
+            product *= np.maximum(near - own, 0)
+        # Among near reads, a few true helices look like their own shuffle.
+        product *= np.minimum(self.spans / (DISTANT * self.reads.arm), 1)
+        return product / np.maximum(longer.sum(axis=0)[least] - own, 1)
+
+    def expected(self, counts: NDArray) -> Expectation:
+        """`counts` has the background reads of each cell."""
+        own = sums_around(self.reads, counts, self.places, self.radius)
+        mean, dispersion = self._smooth(counts, own)
+        return Expectation(np.max([mean, self._slid(counts, own), self.shuffled], 0), dispersion)
+
+
+class Background:
+    """The clusters of a `control`, scaled by depth, are background too."""
+
+    def __init__(
+        self, reads: ContactMap, model: ReadModel, control: "Background | None" = None
+    ) -> None:
+        self.reads, self.model, self.control = reads, model, control
+        core = CORE * reads.radius
+        nulls = _Nulls(reads, reads.points, core, model)
+        around = sums_around(reads, reads.counts, reads.points, core)
+        self._counts = reads.counts
+        for _ in range(ROUNDS):
+            expected = nulls.expected(self._counts)
+            surplus = np.maximum(around - 1 - expected.mean, 0)
+            sureness = -np.expm1(-((surplus / (model.chance_sds * expected.sd + 1)) ** 2))
+            self._counts = reads.counts * (1 - sureness * surplus / around)
+        expected = self._with_control(expected, reads.points, core)
+        # A read is no evidence for itself, so a lone one counts for nothing.
+        beyond = around - 1 - expected.mean - model.chance_sds * expected.sd
+        self.signal_share: NDArray[np.float64] = np.maximum(beyond, 0) / around
+
+    def _with_control(self, expected: Expectation, places: NDArray, radius: float) -> Expectation:
+        if self.control is None:
+            return expected
+        theirs = self.control.reads
+        clustered = sums_around(theirs, theirs.counts - self.control._counts, places, radius)
+        scaled = clustered * self.reads.counts.sum() / theirs.counts.sum()
+        mean = expected.mean + scaled
+        return Expectation(mean, expected.dispersion + (scaled / mean) ** 2 / (clustered + 1))
+
+    def at(self, places: NDArray) -> Expectation:
+        """The reads that chance puts within a group's radius of each place."""
+        radius = self.reads.radius
+        expected = _Nulls(self.reads, places, radius, self.model).expected(self._counts)
+        return self._with_control(expected, places, radius)

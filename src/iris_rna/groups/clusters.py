@@ -1,0 +1,65 @@
+"""Clusters of reads, by mean shift from the densest place down."""
+
+import heapq
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.spatial import KDTree
+
+from iris_rna.groups.contact_map import ContactMap, cells_near, sums_around
+from iris_rna.runtime.jit import compiled
+
+MOST_SHIFTS = 20
+MOST_OVERLAPPING = 6
+
+
+@compiled
+def _mode(
+    reads: ContactMap, counts: NDArray, x: float, y: float, found: NDArray
+) -> tuple[float, float]:
+    """Mean shift under a kernel that falls to 0 at the radius, so that modes move smoothly."""
+    for _ in range(MOST_SHIFTS):
+        total = shift_x = shift_y = 0.0
+        for row in cells_near(reads, x, y, reads.radius, found):
+            dx, dy = reads.points[row, 0] - x, reads.points[row, 1] - y
+            weight = counts[row] * (1.001 - (dx**2 + dy**2) / reads.radius**2)
+            total, shift_x, shift_y = total + weight, shift_x + weight * dx, shift_y + weight * dy
+        x, y = x + shift_x / total, y + shift_y / total
+        if abs(shift_x) + abs(shift_y) < 0.05 * total:
+            break
+    return x, y
+
+
+@compiled
+def find_modes(reads: ContactMap, fewest: int) -> NDArray[np.float64]:
+    """The modes, densest first. A cluster takes the free reads in its disc."""
+    free, found = reads.counts.copy(), np.empty(len(reads.counts), np.int64)
+    density = sums_around(reads, free, reads.points, reads.radius)
+    modes, count = np.empty((len(free), 2)), 0
+    heap = [(-density[row], row) for row in range(len(free)) if density[row] >= fewest]
+    heapq.heapify(heap)
+    while heap:
+        listed, row = heapq.heappop(heap)
+        if not free[row]:
+            continue
+        x, y = reads.points[row, 0], reads.points[row, 1]
+        left = free[cells_near(reads, x, y, reads.radius, found)].sum()
+        if left < -listed:
+            if left >= fewest:
+                heapq.heappush(heap, (-left, row))
+            continue
+        x, y = _mode(reads, free, x, y, found)
+        members = cells_near(reads, x, y, reads.radius, found)
+        if free[members].sum() >= fewest:
+            modes[count, 0], modes[count, 1] = x, y
+            free[members] = 0
+            count += 1
+            heapq.heappush(heap, (listed, row))  # The shift may have left it behind.
+    return modes[:count]
+
+
+def assign(centres: NDArray, modes: NDArray, radius: float) -> NDArray[np.intp]:
+    """For each read, the first mode within `radius` of it, or -1."""
+    near = KDTree(modes).query(centres, MOST_OVERLAPPING, distance_upper_bound=radius)[1]
+    first = near.min(axis=1)
+    return np.where(first < len(modes), first, -1)
