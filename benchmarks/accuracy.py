@@ -16,7 +16,7 @@ from common import (
     run_sections,
     table,
 )
-from rivals import METHODS, mfe, no_reads, ours
+from rivals import METHODS, mfe, ours
 
 import iris_rna as iris
 from iris_rna.analysis.evaluation.icshape import icshape_log_likelihood
@@ -72,10 +72,40 @@ def states():
             ensemble = iris.predict(case.rna, case.duplexes, k=2, method=method)
             f1, (major, _) = case.matched(ensemble.structures)
             (low, high), true = major.interval or (np.nan, np.nan), case.proportions[0]
-            scores.append((f1, abs(major.proportion - true), low <= true <= high, high - low))
-        rows.append([method, name, *np.mean(scores, axis=0)])
+            holds = low <= true <= high if major.interval else np.nan
+            scores.append((f1, abs(major.proportion - true), holds, high - low))
+        rows.append([method, name, *np.nanmean(scores, axis=0), np.isfinite(scores)[:, 3].mean()])
     header = ["method", "efficiencies", "state F1", "proportion error", "interval holds", "width"]
+    header.append("has an interval")
     table("Two states, K = 2 given", header, rows)
+
+
+def intervals():
+    rows = []
+    for name, some in (("50-85%", cases(2)), ("90%", cases(2, major=0.9))):
+        found = [(c, iris.predict(c.rna, c.duplexes).structures) for c in some]
+        for kind, count in (("one state", 1), ("two states", 2)):
+            held = [
+                low <= case.proportions[0] <= high
+                for case, states in found
+                if len(states) == count
+                for low, high in [case.matched(states)[1][0].interval or (np.nan, np.nan)]
+            ]
+            rows.append([name, kind, len(held), np.mean(held or np.nan)])
+    table("90% intervals, K not given", ["major state", "found", "cases", "holds"], rows)
+
+
+def realistic():
+    like, rows = molecule("28S", "paris")[1], []
+    for states in (1, 2):
+        some = cases(states, stripes=0.15, contacts=0.15, silent=0.3, like=like)
+        found = [iris.predict(case.rna, case.duplexes) for case in some]
+        scores = [overlap(f.pair_probabilities, c.truth) for f, c in zip(found, some, strict=True)]
+        read_free = mean_overlap(lambda rna, *_: ours(rna, None, 1), some)
+        switches = np.mean([bool(each.switches) for each in found])
+        rows.append([states, len(some), np.mean(scores), read_free, switches])
+    header = ["states", "cases", "overlap", "without reads", "a switch is found"]
+    table("With stripes, contacts, silent helices and real arms", header, rows)
 
 
 def real():
@@ -123,7 +153,7 @@ def depth():
             structures = iris.random_structures(rna, 1, seed=seed)
             duplexes = iris.simulate(structures, experiment=iris.Experiment(reads=reads), seed=seed)
             truth = Case(rna, structures, [1.0], duplexes).truth
-            scores.append([overlap(m(rna, duplexes, 1), truth) for m in (ours, no_reads)])
+            scores.append([overlap(ours(rna, each, 1), truth) for each in (duplexes, None)])
         rows.append([reads, *np.mean(scores, axis=0)])
     table("Overlap on 2 kb with few reads", ["reads", "maxent", "no reads"], rows)
 
@@ -134,7 +164,7 @@ def background():
         scores = []
         for case in cases(1, reads=reads, background=1.0):
             found = iris.predict(case.rna, case.duplexes)
-            read_free = no_reads(case.rna, None, 1)
+            read_free = ours(case.rna, None, 1)
             scores.append(
                 (len(found.structures) == 1, overlap(found.pair_probabilities, read_free))
             )
@@ -217,4 +247,4 @@ def speed():
 
 
 if __name__ == "__main__":
-    run_sections(speed, states, rivals, real, depth, background, control, u2)
+    run_sections(speed, states, intervals, realistic, rivals, real, depth, background, control, u2)

@@ -51,11 +51,11 @@ def held_out_folds():
     return folds
 
 
-def cases(states, simulator=iris.simulate, **experiment):
+def cases(states, simulator=iris.simulate, major=None, **experiment):
     found = []
     for seed, (rna, structures) in enumerate(held_out_folds(), 1000):
-        major = np.random.default_rng(seed).uniform(0.5, 0.85)
-        truth = structures[:states], [major, 1 - major] if states == 2 else [1.0]
+        share = major or np.random.default_rng(seed).uniform(0.5, 0.85)
+        truth = structures[:states], [share, 1 - share] if states == 2 else [1.0]
         try:
             duplexes = simulator(*truth, iris.Experiment(**experiment), seed=seed)
         except iris.IrisError:

@@ -15,7 +15,7 @@ from iris_rna.folding.pair_set import all_pairs
 from iris_rna.folding.partition import LOCAL_SPAN, Partition
 from iris_rna.folding.prior import trained_weights
 from iris_rna.formats.structures import read_structures
-from iris_rna.methods.maxent.reactivity import CALIBRATIONS, likely_probe, pairing_bonus
+from iris_rna.methods.maxent.reactivity import CALIBRATIONS, likely_probe
 from iris_rna.model.structure import pairs_from_dot_bracket
 
 sys.path.append(str(Path(__file__).resolve().parents[1] / "training"))
@@ -26,15 +26,14 @@ TRNA = "RF00005"  # the one family of these that the prior was trained on
 BINS = (0.1, 0.3, 0.5, 0.7, 0.9, 1.01)
 
 
-def fold(weights, sequence, bonus=None):
-    pairs = all_pairs(sequence, LOCAL_SPAN)
-    by_pair = 0.0 if bonus is None else bonus[pairs.left] + bonus[pairs.right]
-    return Partition(weights(sequence), pairs, by_pair).notable()
+def fold(weights, sequence):
+    return Partition(weights(sequence), all_pairs(sequence, LOCAL_SPAN)).notable()
 
 
 def models():
     yield "Turner", lambda rna: fold(boltzmann_weights, rna.sequence)
-    yield "ours", lambda rna: fold(trained_weights, rna.sequence)
+    yield "trained", lambda rna: fold(trained_weights, rna.sequence)
+    yield "IRIS", lambda rna: iris.predict(rna).pair_probabilities
     if eternafold.installed():
         yield "EternaFold", lambda rna: eternafold.eternafold(rna, None, None)
     else:
@@ -96,12 +95,12 @@ def deigan(profile):
 def probing():
     def scores(each):
         guess = likely_probe(each.reactivity, each.sequence)
-        bonus = pairing_bonus(each.reactivity, each.sequence, guess)
+        rna = iris.Rna("probed", each.sequence)
         predictions = (
             likely_pairs(fold(boltzmann_weights, each.sequence)),
             deigan(each),
-            likely_pairs(fold(trained_weights, each.sequence)),
-            likely_pairs(fold(trained_weights, each.sequence, bonus)),
+            likely_pairs(iris.predict(rna).pair_probabilities),
+            likely_pairs(iris.predict(rna, reactivity=each.reactivity).pair_probabilities),
         )
         return [guess == each.probe, *(pair_f1(pairs, each.pairs) for pairs in predictions)]
 
@@ -109,7 +108,7 @@ def probing():
     for probe in CALIBRATIONS:
         found = np.array([scores(each) for each in profiles() if each.probe == probe])
         rows.append([probe, f"{found[:, 0].sum():.0f} of {len(found)}", *found[:, 1:].mean(axis=0)])
-    header = ["probe", "recognised", "Turner", "with Deigan", "ours", "with reactivities"]
+    header = ["probe", "recognised", "Turner", "with Deigan", "IRIS", "with reactivities"]
     table("F1 with the probe guessed, on the profiles that calibrated it", header, rows)
 
 

@@ -51,14 +51,15 @@ def fixed_bonus(rna, duplexes, k):
 
 def paper(rna, duplexes, k):
     """With F raised, where the default gives more constraints than memory holds."""
-    for fraction in (None, 0.9):
-        try:
-            return iris.predict(
-                rna, duplexes, method="paper", k=k, fraction=fraction
-            ).pair_probabilities
-        except iris.IrisError:
-            continue
-    return mfe(rna, duplexes, k)
+    try:
+        return iris.predict(rna, duplexes, method="paper", k=k).pair_probabilities
+    except iris.IrisError:
+        pass
+    try:
+        return iris.predict(rna, duplexes, method="paper", k=k, fraction=0.9).pair_probabilities
+    except iris.IrisError as error:
+        print(f"The paper's method fails on {rna.name}, and scores 0: {error}")
+        return PairProbabilities()
 
 
 def _cofolded_stems(sequence, duplexes):
@@ -98,7 +99,8 @@ def comrades(rna, duplexes, k):
 METHODS = {
     "maxent": ours,
     "MFE": mfe,
-    "no reads": no_reads,
+    "Turner, no reads": no_reads,
+    "maxent, no reads": lambda rna, duplexes, k: ours(rna, None, k),
     "shuffled reads": shuffled_reads,
     "fixed bonus": fixed_bonus,
     "paper, true K": paper,
