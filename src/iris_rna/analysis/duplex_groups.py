@@ -94,7 +94,9 @@ def describe_groups(
                 probability=round(probability, 3),
             )
         )
-    pairs = find_conflicts(groups, hybrids) | {(min(f.groups), max(f.groups)) for f in findings}
+    kinds = np.array([group.kind == "duplex" for group in described], bool)
+    pairs = find_conflicts(groups, hybrids, kinds)
+    pairs |= {(min(finding.groups), max(finding.groups)) for finding in findings}
     conflicts = (
         Conflict((a + 1, b + 1), round(float(stability[a] * stability[b]), 3))
         for a, b in sorted(pairs)

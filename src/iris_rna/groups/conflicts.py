@@ -19,13 +19,19 @@ def are_apart(groups: Groups, one: NDArray | int, other: NDArray | int) -> NDArr
     return distance >= APART * groups.radius
 
 
-def find_conflicts(groups: Groups, hybrids: Sequence[Pairs]) -> set[tuple[int, int]]:
-    """Significant groups that share one arm, or whose hybrids pair some bases differently."""
+def find_conflicts(
+    groups: Groups, hybrids: Sequence[Pairs], is_duplex: NDArray[np.bool_]
+) -> set[tuple[int, int]]:
+    """Significant groups whose hybrids pair some bases differently.
+
+    A contact's hybrid means little, so there it is enough that the two share one arm.
+    """
     called = np.flatnonzero(groups.significant)
     arms = groups.modes[called].reshape(-1, 1)
     near = KDTree(arms).query_pairs(OVERLAPPING_ARMS * groups.radius, output_type="ndarray")
     same_arm = np.abs(np.diff(arms[near, 0]))[:, 0] <= SAME_ARM * groups.radius
     pairs = called[near // 2]
+    same_arm &= ~is_duplex[pairs].all(axis=1)
     apart = are_apart(groups, *pairs.T)
     return {
         (one, other)
