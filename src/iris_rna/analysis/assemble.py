@@ -120,6 +120,5 @@ def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> di
         "explained_share": (
             round(support.duplexes[explained].total / duplexes.total, 4) if duplexes.total else None
         ),
-        "unexplained_clusters": support.strongest_clusters(~explained),
         "duplexes": _thinned(duplexes, len(sequence)),
     }

@@ -15,7 +15,7 @@ from iris_rna.groups.conflicts import find_conflicts
 from iris_rna.groups.contact_map import centres_of
 from iris_rna.groups.hybrids import beats_shuffled_arms, best_hybrid, hybrid_text
 from iris_rna.model.duplexes import Duplexes
-from iris_rna.model.ensemble import Conflict, Ensemble, Group
+from iris_rna.model.ensemble import Cluster, Conflict, Ensemble, Group
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Span
 from iris_rna.model.solution import Finding
@@ -24,6 +24,7 @@ from iris_rna.model.structure import PairProbabilities, Pairs, split_into_stems
 SHORTEST_HELIX = 4
 LONGEST_ARM = 120  # of a longer one, the middle is folded
 CONVINCING_PROBABILITY = 0.5
+MOST_UNEXPLAINED = 10
 
 
 def _median_arms(arms: NDArray, counts: NDArray) -> tuple[Span, Span]:
@@ -101,7 +102,11 @@ def describe_groups(
         Conflict((a + 1, b + 1), round(float(stability[a] * stability[b]), 3))
         for a, b in sorted(pairs)
     )
+    unexplained = sorted((g for g in described if not g.is_explained), key=lambda g: -g.reads)
     return {
+        "unexplained_clusters": tuple(
+            Cluster(g.left, g.right, g.reads) for g in unexplained[:MOST_UNEXPLAINED]
+        ),
         "groups": tuple(described),
         "conflicts": tuple(conflicts),
         "group_radius": groups.radius,

@@ -4,15 +4,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.model.duplexes import Duplexes
-from iris_rna.model.ensemble import Cluster
-from iris_rna.model.rna import Span
 from iris_rna.model.structure import PairProbabilities, Pairs
 from iris_rna.runtime.jit import compiled
 
 ARM_MARGIN = 0.15  # a crosslink hardly ever lies this near an arm's end
 FEWEST_EXPECTED_PAIRS = 3
-CLUSTER_CELL = 8
-MOST_CLUSTERS, SMALLEST_CLUSTER = 10, 3
 
 
 @compiled
@@ -46,7 +42,7 @@ class Support:
         margins[(arms == 0) | (arms == length)] = 0
         cores = arms + margins * (1, -1, 1, -1)
         order = np.argsort(cores[:, 0], kind="stable")
-        self.duplexes, self._arms, self._cores = duplexes[order], arms[order], cores[order]
+        self.duplexes, self._cores = duplexes[order], cores[order]
         self._widest = int((cores[:, 1] - cores[:, 0]).max(initial=0))
 
     def _rows(self, stem: Pairs) -> NDArray[np.int64]:
@@ -68,23 +64,3 @@ class Support:
         for stem in stems:
             explained[self._rows(stem)] = True
         return explained
-
-    def strongest_clusters(self, among: NDArray[np.bool_]) -> tuple[Cluster, ...]:
-        arms, counts = self._arms[among], self.duplexes.counts[among]
-        cells = (arms[:, ::2] + arms[:, 1::2]) // (2 * CLUSTER_CELL)
-        keys, cell_of = np.unique(cells[:, 0] << 32 | cells[:, 1], return_inverse=True)
-        neighbours = keys[:, None] + [(a << 32) + b for a in (-1, 0, 1) for b in (-1, 0, 1)]
-        rows = np.searchsorted(keys, neighbours).clip(max=len(keys) - 1)
-        occupied = keys[rows] == neighbours
-        left = np.bincount(cell_of, counts)
-        clusters: list[Cluster] = []
-        while len(left) and len(clusters) < MOST_CLUSTERS:
-            around = (left[rows] * occupied).sum(axis=1)
-            peak = np.argmax(around)
-            if around[peak] < SMALLEST_CLUSTER:
-                break
-            members = np.isin(cell_of, rows[peak, occupied[peak]]) & (left[cell_of] > 0)
-            middle = np.average(arms[members], axis=0, weights=counts[members]).round()
-            clusters.append(Cluster(Span(*middle[:2]), Span(*middle[2:]), int(around[peak])))
-            left[rows[peak, occupied[peak]]] = 0
-        return tuple(clusters)

@@ -106,6 +106,10 @@ class Group:
     probability: float  # of the likeliest helix between its arms
 
     @property
+    def is_explained(self) -> bool:
+        return self.probability > 0
+
+    @property
     def is_significant(self) -> bool:
         return self.q_value < ReadModel.false_discovery_rate
 

@@ -12,7 +12,6 @@ from iris_rna.report.templating import percent
 from iris_rna.report.view import View
 
 WELL_SEEN = 10  # reads
-UNLIKELY = 0.05
 
 
 def _have(count: int) -> str:
@@ -68,7 +67,7 @@ def strong_groups(ensemble: Ensemble) -> Iterator[str]:
     """What the reads show, whether or not the states explain it."""
     if not (called := [group for group in ensemble.groups if group.is_significant]):
         return
-    left_out = [group for group in called if group.probability < UNLIKELY]
+    left_out = [group for group in called if not group.is_explained]
     yield f"The reads stand out from the background in {counted(len(called), 'duplex group')}."
     if left_out:
         largest = max(left_out, key=lambda group: group.reads)

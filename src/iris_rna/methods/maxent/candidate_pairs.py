@@ -16,7 +16,7 @@ MOST_CELLS_PER_BASE = 1.0
 FORMED = 0.01
 NEIGHBOURHOOD = 13  # cells
 # A distant pair makes its whole block sweep all that it encloses, so the floor rises with the span.
-LOCAL_FLOOR, HIGHEST_FLOOR, FLOOR_POWER = 1e-5, 5e-3, 3
+LOCAL_FLOOR, HIGHEST_FLOOR, FLOOR_POWER = 3e-5, 0.02, 4
 
 
 def union(*sets: PairSet) -> PairSet:

@@ -21,9 +21,8 @@ from iris_rna.methods.maxent.evidence import Evidence
 from iris_rna.model.structure import PairProbabilities, Pairs, as_pairs
 from iris_rna.runtime.progress import Progress, part_of, silent
 
-TOLERATED_LOSS = 2e-3  # the share of pair probability that may lie outside the pruned set
-MOST_ROUNDS = 3
-MOST_STEPS = 15
+ROUNDS = 2  # of pruning the pairs and fitting on the rest
+MOST_STEPS, MOST_BACKTRACKS = 12, 4
 MOST_PAIRS_UNDER_ARMS = 200
 
 
@@ -94,7 +93,7 @@ class Fit:
             jac=True,
             method="L-BFGS-B",
             bounds=Bounds(dual.x_at(MOST_PAIRS_UNDER_ARMS), dual.x_at(0)),
-            options={"maxfun": MOST_STEPS, "ftol": 1e-7, "gtol": 0.01},
+            options={"maxfun": MOST_STEPS, "maxls": MOST_BACKTRACKS, "ftol": 1e-7, "gtol": 0.01},
         )
         return best[0]
 
@@ -126,20 +125,9 @@ def fit_ensemble(
     # Pairs that are likely without reads stay, as the first bonuses may overshoot.
     kept = pair_set_of(len(sequence), read_free.at_least(0.01).pairs)
     distant = union(distant, pairs_under_reads(sequence, fit.bins, fit.mu))
-    whole = _on_every_candidate(sequence, fit.ensemble, local, distant)
-    for turn in range(MOST_ROUNDS):
-        pairs = union(kept, likely(whole))
-        del whole
-        left = 0.7 * 0.3**turn
-        ensemble = fit.solve(pairs, part_of(progress, 1 - left, 1 - 0.5 * left))
-        if turn == MOST_ROUNDS - 1:
-            break
+    for turn in range(ROUNDS):
+        pairs = union(kept, likely(_on_every_candidate(sequence, fit.ensemble, local, distant)))
+        start, end = (0.3 + 0.7 * edge / ROUNDS for edge in (turn, turn + 0.7))
+        ensemble = fit.solve(pairs, part_of(progress, start, end))
         kept = likely(ensemble)
-        whole = _on_every_candidate(sequence, fit.ensemble, local, distant)
-        rows = whole.pairs.rows_of(pairs.pairs)
-        if (
-            whole.probabilities[rows[rows >= 0]].sum()
-            >= (1 - TOLERATED_LOSS) * whole.probabilities.sum()
-        ):
-            break
     return ensemble, read_free
