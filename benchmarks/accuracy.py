@@ -74,7 +74,8 @@ def states():
             (low, high), true = major.interval or (np.nan, np.nan), case.proportions[0]
             holds = low <= true <= high if major.interval else np.nan
             scores.append((f1, abs(major.proportion - true), holds, high - low))
-        rows.append([method, name, *np.nanmean(scores, axis=0), np.isfinite(scores)[:, 3].mean()])
+        means = np.ma.masked_invalid(scores).mean(axis=0).filled(np.nan)
+        rows.append([method, name, *means, np.isfinite(scores)[:, 3].mean()])
     header = ["method", "efficiencies", "state F1", "proportion error", "interval holds", "width"]
     header.append("has an interval")
     table("Two states, K = 2 given", header, rows)

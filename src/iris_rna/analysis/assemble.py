@@ -32,25 +32,29 @@ def _state(sequence: str, span: Span, state: DomainState) -> State:
 
 
 def _whole_molecule(solution: Solution) -> list[DomainState]:
-    """The n-th state of every domain together, at their mean proportion."""
+    """The n-th state of every domain together, at their mean proportion.
+
+    States between domains show nowhere else, so they keep their own proportions.
+    """
     between = solution.between_domains
     varying = [s for s in (*(domain.states for domain in solution.domains), between) if len(s) > 1]
     count = max(map(len, varying), default=1)
-    fullest = [states for states in varying if len(states) == count]
-    # A set of switches may vary several domains together, and gives them all its intervals.
+    fullest = [between] if len(between) == count > 1 else [s for s in varying if len(s) == count]
     combined = []
     for rank in range(count):
         parts = [d.states[rank if rank < len(d.states) else 0] for d in solution.domains]
         distant = between[rank if rank < len(between) else 0]
         local = np.concatenate([part.nested for part in parts])
         sources = [states[rank] for states in fullest] or parts
-        intervals = {state.interval for state in sources}
+        # One set of switches may vary several domains, and gives them all its intervals.
+        intervals = {s[rank].interval if len(s) == count else None for s in varying}
+        intervals = intervals or {part.interval for part in parts}
         combined.append(
             DomainState(
                 nested_subset(np.concatenate([distant.nested, local])),
                 tuple(knot for part in parts for knot in part.knots),
                 float(np.mean([state.proportion for state in sources])),
-                intervals.pop() if len(intervals) == 1 and len(fullest) == len(varying) else None,
+                intervals.pop() if len(intervals) == 1 else None,
             )
         )
     return combined

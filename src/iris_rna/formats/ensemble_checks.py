@@ -58,7 +58,8 @@ def faults(ensemble: Ensemble) -> Iterator[str]:
         size, whose = len(domain.span), f"domain {number}'s"
         yield from _structure_faults(domain.structures, domain.candidates, size, whose)
     states = len(ensemble.structures)
-    if max((len(domain.structures) for domain in ensemble.domains), default=states) < states:
+    fullest = max((len(domain.structures) for domain in ensemble.domains), default=states)
+    if fullest < states and not ensemble.long_range_switches:
         yield "its domains lack some of its states"
     if ensemble.locus:
         sizes = [exon.end - exon.start for exon in ensemble.locus.exons]

@@ -25,7 +25,8 @@ class ContactMap(NamedTuple):
 
 
 def centres_of(arms: NDArray) -> NDArray[np.float64]:
-    return (arms[:, ::2] + arms[:, 1::2] - 1) / 2
+    """The lower first, even where one arm lies inside the other."""
+    return np.sort((arms[:, ::2] + arms[:, 1::2] - 1) / 2, axis=1)
 
 
 def contact_map(duplexes: Duplexes, length: int, radius_in_arms: float) -> ContactMap:

@@ -3,6 +3,7 @@
 import numpy as np
 import RNA
 
+from iris_rna.folding.energies import MIN_HAIRPIN
 from iris_rna.model.rna import Span
 from iris_rna.model.structure import Pairs, as_pairs, pairs_from_dot_bracket
 
@@ -17,7 +18,8 @@ def best_hybrid(sequence: str, left: Span, right: Span) -> Pairs:
     first, second = duplex.structure.split("&")
     end, start = left.start + duplex.i, right.start + duplex.j - 1
     bases = np.r_[end - len(first) : end, start : start + len(second)]
-    return bases[pairs_from_dot_bracket(first + second)]
+    pairs = bases[pairs_from_dot_bracket(first + second)]
+    return pairs[pairs[:, 1] - pairs[:, 0] > MIN_HAIRPIN]  # Arms may overlap.
 
 
 def beats_shuffled_arms(sequence: str, left: Span, right: Span) -> bool:

@@ -9,7 +9,7 @@ from iris_rna.formats.result_tables import domain_table, group_table, helix_tabl
 from iris_rna.formats.structure_exports import ct_text, dot_bracket_text, dot_plot_text
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.helix_list import domains_of, list_helices
-from iris_rna.model.structure import PairProbabilities, pair_keys
+from iris_rna.model.structure import PairProbabilities, pair_keys, within
 from iris_rna.report import palette
 
 PROBABILITY_CLASSES = (
@@ -35,8 +35,9 @@ def _by_state(ensemble: Ensemble) -> list[ArcClass]:
     classes = [ArcClass("every_state", palette.SHARED, shared.pairs)]
     domains = domains_of(ensemble)
     for index, letter in enumerate(ascii_uppercase[: len(whole)] if len(whole) > 1 else ""):
-        having = (d for d in domains if index < len(d.structures))
-        pairs = np.concatenate([d.structures[index].pairs + d.span.start for d in having])
+        pairs = whole[index]
+        for domain in (each for each in domains if index >= len(each.structures)):
+            pairs = pairs[~within(pairs, domain.span)]
         own = pairs[~np.isin(pair_keys(pairs), shared.keys)]
         classes.append(ArcClass(f"state_{letter}", palette.distinct(index), own))
     return classes

@@ -6,8 +6,10 @@ from iris_rna.analysis.planting import plantable_helices
 from iris_rna.analysis.simulation import reads_from_sites
 from iris_rna.formats.structures import read_structure
 from iris_rna.methods.maxent.proportions import estimate_proportions
+from iris_rna.model.helix_list import list_helices
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.structure import pairs_from_dot_bracket, stem_pairs
+from iris_rna.report import result_files
 from iris_rna.run.example import CONFORMATIONS, U2
 
 STRAND, PARTNER = "GCAGUCCGAUGC", "GCAUCGGACUGC"
@@ -53,6 +55,34 @@ def test_a_switch_may_span_domains():
     for state, helix in zip(ensemble.structures, helices, strict=True):
         assert state.pairs[:12].tolist() == helix.tolist()
         assert ensemble.pair_probabilities.at(helix).mean() == pytest.approx(state.proportion, 0.05)
+
+
+@pytest.mark.parametrize(
+    ("starts", "counts"),
+    [((120, 2500), (100, 300)), ((1200, 2500), (300, 100)), ((120, 2500), (300, 100))],
+)
+@pytest.mark.parametrize("k", [None, 2])
+def test_each_side_of_a_switch_between_domains_is_in_the_state_that_it_names(
+    tmp_path, starts, counts, k
+):
+    rna, helices = with_partners(*starts)
+    iris.predict(rna, reads_on(rna, helices, counts), k=k).save(tmp_path / "ensemble.json")
+    ensemble = iris.Ensemble.load(tmp_path / "ensemble.json")
+    (switch,) = ensemble.long_range_switches
+    held_by = {each.helix: each.states for each in list_helices(ensemble)}
+    for helix, letter, share in zip(switch.helices, switch.states, switch.proportions, strict=True):
+        state = ensemble.structures["AB".index(letter)]
+        assert {*map(tuple, helix.pairs)} <= {*map(tuple, state.pairs)}
+        assert (held_by[helix], state.proportion) == (letter, share)
+    files = result_files(ensemble, page=k is None)
+    assert b"state_B" in files["states.bp"]
+
+
+def test_overlapping_arms_give_no_impossible_pair():
+    rna = iris.Rna("palindrome", "A" * 50 + "GC" * 20 + "A" * 60)
+    (group,) = iris.predict(rna, [[50, 90, 52, 84]] * 50).groups
+    first, second = group.hybrid.split("&")
+    assert group.left.start + first.rfind("(") + 3 < group.right.start + second.find(")")
 
 
 def test_a_contact_is_a_conflict_and_no_switch():

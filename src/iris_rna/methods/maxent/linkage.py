@@ -1,5 +1,6 @@
 """Switches that share a helix or a domain, joined into one set of states."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -11,6 +12,7 @@ from iris_rna.methods.maxent.rivals import Samples
 from iris_rna.methods.maxent.switches import Rivalry
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Span
+from iris_rna.model.solution import Finding
 from iris_rna.model.structure import Pairs, contested_bases, crosses, pair_keys, within
 
 MOST_STATES = 4
@@ -24,9 +26,8 @@ def clash(one: Pairs, other: Pairs) -> bool:
     return bool(contested_bases(one, other) or crosses(one, *other[0]).any())
 
 
-def home_of(rivalry: Rivalry, domains: list[Span]) -> int | None:
-    """The domain that holds both helices."""
-    pairs = np.concatenate(rivalry.stems)
+def home_of(pairs: Pairs, domains: list[Span]) -> int | None:
+    """The domain that holds all the pairs."""
     return next((at for at, span in enumerate(domains) if within(pairs, span).all()), None)
 
 
@@ -98,16 +99,31 @@ def linked_sets(
     switches: list[Rivalry], domains: list[Span], samples: Samples, model: ReadModel
 ) -> list[list[Variant]]:
     """The states of each set, largest first. States of different sets can all be combined."""
-    homes = [home_of(switch, domains) for switch in switches]
+    homes = [{home_of(stem, domains) for stem in each.stems} - {None} for each in switches]
     outermost = np.array([[stem[0] for stem in switch.stems] for switch in switches])
     starts, ends = outermost.min(axis=(1, 2)), outermost.max(axis=(1, 2))
     linked = np.zeros((len(switches), len(switches)), bool)
     for a, one in enumerate(switches):
         for b, other in enumerate(switches[:a]):
-            linked[a, b] = homes[a] is not None and homes[a] == homes[b]
+            linked[a, b] = bool(homes[a] & homes[b])
             if starts[a] <= ends[b] and starts[b] <= ends[a]:
                 both = ((x, y) for x in one.stems for y in other.stems)
                 linked[a, b] |= any(same_helix(x, y) or clash(x, y) for x, y in both)
     count, set_of = connected_components(linked, directed=False)
     members = ([switches[at] for at in np.flatnonzero(set_of == each)] for each in range(count))
     return [_weighed(_variants_of(own), samples, model) for own in members]
+
+
+def findings_of(variants: list[Variant]) -> Iterator[Finding]:
+    """Each two helices once: a broad cluster can give a helix several groups."""
+    state_of = {(id(s), side): at for at, v in enumerate(variants) for s, side in v.sides}
+    listed: list[Rivalry] = []
+    for switch in (s for variant in variants for s, side in variant.sides if side == 0):
+        if not any(
+            all(any(same_helix(stem, each) for each in other.stems) for stem in switch.stems)
+            for other in listed
+        ):
+            listed.append(switch)
+            a, b = state_of[id(switch), 0], state_of[id(switch), 1]
+            shares = variants[a].proportion, variants[b].proportion
+            yield Finding(switch.stems, switch.groups, (a, b), shares, switch.stability)

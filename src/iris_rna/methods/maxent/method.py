@@ -16,7 +16,7 @@ from iris_rna.methods.domains import find_domains
 from iris_rna.methods.maxent.evidence import Evidence
 from iris_rna.methods.maxent.fit import Fit, fit_ensemble
 from iris_rna.methods.maxent.imposed import imposed_states
-from iris_rna.methods.maxent.linkage import Variant, home_of, linked_sets, same_helix
+from iris_rna.methods.maxent.linkage import Variant, findings_of, home_of, linked_sets
 from iris_rna.methods.maxent.lone_state import ANY_SIZE, lone_state_interval
 from iris_rna.methods.maxent.proportions import Interval
 from iris_rna.methods.maxent.repeats import slipping_spans, with_one_register
@@ -32,7 +32,7 @@ from iris_rna.model.duplexes import Extent
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Span
 from iris_rna.model.settings import Settings
-from iris_rna.model.solution import DomainSolution, DomainState, Finding, Solution
+from iris_rna.model.solution import DomainSolution, DomainState, Solution
 from iris_rna.model.structure import PairProbabilities, Pairs, dot_bracket_from_pairs, within
 from iris_rna.runtime.progress import Progress, part_of, silent
 
@@ -73,7 +73,7 @@ class MaxentSolver:
         knots: list[Rivalry] = []
         if groups is not None and groups.significant.sum() > 1 and not self.proximity:
             switches, knots = find_switches(self.samples, groups, self.evidence)
-        bases = [np.concatenate(each.stems) for each in (*switches, *knots)]
+        bases = [each.pairs for each in (*switches, *knots)]
         self.spans = find_domains(
             length,
             self.fitted,
@@ -82,7 +82,7 @@ class MaxentSolver:
             unbroken=[Span(each.min(), each.max() + 1) for each in bases],
         )
         self.sets = linked_sets(switches, self.spans, self.samples, model) if switches else []
-        self.knots = [knot for knot in knots if home_of(knot, self.spans) is not None]
+        self.knots = [knot for knot in knots if home_of(knot.pairs, self.spans) is not None]
 
     @cached_property
     def samples(self) -> Samples:
@@ -104,11 +104,11 @@ class MaxentSolver:
         return lone_state_interval(self.samples, self.groups, span, structure)
 
     def _variants_in(self, domain: int | None, sets: list[list[Variant]]) -> list[Variant]:
-        """The fullest set with a switch in a domain or, for None, between domains."""
+        """The fullest set with a helix in a domain or, for None, between domains."""
         own = (
             variants
             for variants in sets
-            if any(home_of(s, self.spans) == domain for v in variants for s, _ in v.sides)
+            if any(home_of(stem, self.spans) == domain for v in variants for stem in v.stems)
         )
         return max(own, key=len, default=[Variant()])
 
@@ -116,7 +116,7 @@ class MaxentSolver:
         self, domain: int, sets: list[list[Variant]], knots: list[Rivalry], ranks: list[Pairs]
     ) -> list[DomainState]:
         span, states = self.spans[domain], []
-        stems = [knot.stems[1] for knot in knots if home_of(knot, self.spans) == domain]
+        stems = [knot.stems[1] for knot in knots if home_of(knot.pairs, self.spans) == domain]
         for variant, whole in zip(self._variants_in(domain, sets), ranks, strict=False):
             nested, crossing = smaller_side_as_knots(whole[within(whole, span)], stems)
             interval = variant.interval or self._lone_interval(
@@ -168,7 +168,8 @@ class MaxentSolver:
         sets = [variants for variants in self.sets if count in (None, len(variants))]
         knots = knots_with_room(self.knots, sets)
         if count and count > 1:  # States that are imposed are nested.
-            knots = [k for k in knots if self._variants_in(home_of(k, self.spans), sets)[0].sides]
+            homes = ((knot, home_of(knot.pairs, self.spans)) for knot in knots)
+            knots = [knot for knot, home in homes if self._variants_in(home, sets)[0].sides]
         ranks = [self.fitted]
         if sets or knots:
             pairs = self.ensemble.pairs.subset(self.ensemble.probabilities >= NOTABLE)
@@ -198,22 +199,7 @@ class MaxentSolver:
             for span in slipping
         )
         parameters = {"as_proximity": self.proximity}
-        findings = [finding for variants in sets for finding in _findings(variants)]
+        findings = [finding for variants in sets for finding in findings_of(variants)]
         return Solution(
             domains, probabilities, between, self.read_free, parameters, tuple(notes), findings
         )
-
-
-def _findings(variants: list[Variant]) -> Iterator[Finding]:
-    """Each two helices once: a broad cluster can give a helix several groups."""
-    state_of = {(id(s), side): at for at, v in enumerate(variants) for s, side in v.sides}
-    listed: list[Rivalry] = []
-    for switch in (s for variant in variants for s, side in variant.sides if side == 0):
-        if not any(
-            all(any(same_helix(stem, each) for each in other.stems) for stem in switch.stems)
-            for other in listed
-        ):
-            listed.append(switch)
-            a, b = state_of[id(switch), 0], state_of[id(switch), 1]
-            shares = variants[a].proportion, variants[b].proportion
-            yield Finding(switch.stems, switch.groups, (a, b), shares, switch.stability)

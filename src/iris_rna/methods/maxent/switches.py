@@ -30,6 +30,10 @@ class Rivalry:
     own_bins: NDArray[np.bool_]
     stability: float
 
+    @property
+    def pairs(self) -> Pairs:
+        return np.concatenate(self.stems)
+
 
 class _Judge:
     def __init__(self, samples: Samples, groups: Groups, evidence: Evidence) -> None:
