@@ -1,19 +1,22 @@
 """The lines of a table as columns of text.
 
-Polars' `read_csv` takes neither runs of spaces between fields nor a name with a lone quote, so
-one compiled pass first rewrites the wanted fields with a single tab after each.
+Polars' `read_csv` takes neither a name with a lone quote nor lines typed with spaces among lines
+with tabs. Such lines are split by its string expressions, which are several times slower.
 """
 
 from collections.abc import Collection, Sequence
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
 
-from iris_rna.formats.text import COMMENT, split_at, starts_with_a_name
-from iris_rna.runtime.jit import inlined, jitted
+from iris_rna.formats.text import ANY_SPACE, COMMENT, split_at, starts_with_a_name
 
-TAB, NEWLINE, SPACE, QUOTE, HASH = b'\t\n "#'
+BLANKS = " \t"
+# After a quote, a separator is part of the field until the next quote or tab.
+OPEN_QUOTE = r'"[^"\t]*'
+# Words with single spaces between them, which trimming and single spacing leave as they are.
+QUOTED_WORDS = r'"([^" \t]+( [^" \t]+)*)?"'
+TEXT = pl.col("text")
 
 
 def split_table(
@@ -27,91 +30,77 @@ def split_table(
 
     Comments and lines without content are no rows. `names` are references, which may start with #.
     """
+    rows = _rows(text, separator, first_line, names)
     present = sorted({place for place in places if place is not None})
-    wanted = np.isin(np.arange(present[-1] + 1), present)
-    data = f"{text}\n".encode()
-    tidy, lines, marked = _tidy(np.frombuffer(data, np.uint8), ord(separator), wanted)
+    is_csv = _is_csv(rows["text"], separator, has_quotes='"' in text)
+    table = _read_as_csv(rows.filter(is_csv), separator, present)
+    if not is_csv.all():
+        table = table.vstack(_matched(rows.filter(~is_csv), separator, present)).sort("line")
+    columns = (pl.lit("") if at is None else pl.col(str(at)).fill_null("") for at in places)
+    return table.select(*(column.alias(str(n)) for n, column in enumerate(columns)), "line")
+
+
+def _rows(text: str, separator: str, first_line: int, names: Collection[str]) -> pl.DataFrame:
+    lines = pl.Series("text", [text]).str.split("\n").explode().str.strip_chars_start(BLANKS)
+    rows = lines.to_frame().with_row_index("line", first_line)
+    comments = [
+        number
+        for number, line in rows.filter(TEXT.str.contains('^"?#')).iter_rows()
+        if COMMENT.match(line) and not starts_with_a_name(split_at(line, separator), names)
+    ]
+    is_empty = TEXT.str.contains(f'^(""|[{BLANKS}{separator}])*$')
+    return rows.filter(~is_empty, ~pl.col("line").is_in(comments))
+
+
+def _is_csv(lines: pl.Series, separator: str, has_quotes: bool) -> pl.Series:
+    if has_quotes:
+        field = rf'({QUOTED_WORDS}|[^"\t{separator}]*)'
+        gap = f"[{BLANKS}]" if separator == ANY_SPACE else separator
+        return lines.str.contains(f"^{field}({gap}{field})+$")
+    has_tab = lines.str.contains("\t", literal=True)
+    return has_tab if separator == "\t" else ~has_tab | (separator == ANY_SPACE)
+
+
+def _read_as_csv(rows: pl.DataFrame, separator: str, places: list[int]) -> pl.DataFrame:
+    # Without a header, the first row would set the table's width.
+    header = separator.join(map(str, range(places[-1] + 1)))
+    # Lines end in a separator, as Polars 1.30 may miss a line break after a quote.
+    lines = pl.concat([pl.Series([header]), rows["text"], pl.Series([""])])
+    data = lines.str.join(f"{separator}\n").cast(pl.Binary).item()
     fields = pl.read_csv(
-        tidy.tobytes(),
-        has_header=False,
-        separator="\t",
-        quote_char=None,
-        schema=dict.fromkeys(map(str, present), pl.String),
-        raise_if_empty=False,
+        _single_spaced(data) if separator == ANY_SPACE else data,
+        separator=separator,
+        columns=places,
+        infer_schema=False,
+        truncate_ragged_lines=True,
     )
-    # Polars takes an empty field for a missing one.
-    columns = {int(c.name): c.fill_null("") if c.has_nulls() else c for c in fields.get_columns()}
-    empty = pl.repeat("", len(fields), eager=True)
-    table = pl.DataFrame(
-        {str(n): empty if place is None else columns[place] for n, place in enumerate(places)}
-        | {"line": lines + first_line}
+    if separator != ANY_SPACE and b" " in data:
+        fields = fields.select(pl.all().str.strip_chars(" "))
+    return fields.with_columns(rows["line"])
+
+
+def _single_spaced(data: bytes) -> bytes:
+    """A mask is five times as fast as Polars' `replace_all`."""
+    letters = np.frombuffer(data.replace(b"\t", b" "), np.uint8)
+    kept = letters != ord(" ")
+    kept[1:] |= kept[:-1]
+    return letters[kept].tobytes()
+
+
+def _matched(rows: pl.DataFrame, separator: str, places: list[int]) -> pl.DataFrame:
+    if separator in BLANKS:
+        fields = TEXT.str.extract_all(rf"{OPEN_QUOTE}[^ \t]*|[^ \t]+")
+        if separator == "\t":
+            fields = pl.when(TEXT.str.contains("\t")).then(TEXT.str.split("\t")).otherwise(fields)
+    else:
+        ended = rf"[ \t]*({OPEN_QUOTE})?[^{separator}]*{separator}"
+        fields = (TEXT + separator).str.extract_all(ended)
+    picked = (TEXT.list.get(at, null_on_oob=True).alias(str(at)) for at in places)
+    table = rows.select(fields).select(picked)
+    field = pl.all()
+    table = table.select(field.str.strip_suffix(separator).str.strip_chars(BLANKS))
+    quoted = field.str.starts_with('"') & field.str.ends_with('"') & (field != '"')
+    table = table.select(
+        pl.when(quoted).then(field.str.strip_prefix('"').str.strip_suffix('"')).otherwise(field)
     )
-    kept = np.ones(len(table), bool)
-    for row, start in marked.tolist():
-        line = data[start : data.index(NEWLINE, start)].decode()
-        kept[row] = not COMMENT.match(line) or starts_with_a_name(split_at(line, separator), names)
-    return table if kept.all() else table.filter(kept)
-
-
-@jitted
-def _tidy(text: NDArray[np.uint8], separator: int, wanted: NDArray[np.bool_]) -> tuple:
-    """The rows as tidy text, their lines' indices, and the row and start of those marked #."""
-    line_count = np.count_nonzero(text == NEWLINE)
-    tidy = np.empty(len(text) + line_count * len(wanted), np.uint8)
-    lines, marked = np.empty(line_count, np.int64), np.empty((line_count, 2), np.int64)
-    at = filled = rows = marks = 0
-    for line in range(line_count):
-        while text[at] == SPACE or text[at] == TAB:
-            at += 1
-        line_start, row_start, has_content = at, filled, False
-        own = separator
-        if separator == TAB:  # Lines typed with spaces may stand among lines with tabs.
-            own = TAB if text[_find(text, at, TAB, TAB)] == TAB else SPACE
-        column = 0
-        while column < len(wanted) or not (has_content or text[at] == NEWLINE):
-            start, end, at = _next_field(text, at, own)
-            has_content |= end > start
-            if column < len(wanted) and wanted[column]:
-                for index in range(start, end):
-                    letter = text[np.uint64(index)]
-                    tidy[np.uint64(filled + index - start)] = SPACE if letter == TAB else letter
-                filled += end - start + 1
-                tidy[filled - 1] = TAB
-            column += 1
-        at = _find(text, at, NEWLINE, NEWLINE) + 1
-        if not has_content:
-            filled = row_start
-            continue
-        if text[line_start + (text[line_start] == QUOTE)] == HASH:
-            marked[marks, 0], marked[marks, 1] = rows, line_start
-            marks += 1
-        tidy[filled - 1], lines[rows] = NEWLINE, line
-        rows += 1
-    return tidy[:filled], lines[:rows], marked[:marks]
-
-
-@inlined
-def _next_field(text: NDArray[np.uint8], at: int, separator: int) -> tuple[int, int, int]:
-    """A field's start and end without blanks and quotes around it, and where the next may start."""
-    while text[at] == SPACE or (text[at] == TAB and separator != TAB):
-        at += 1
-    start = at
-    # After a quote, a separator is part of the field until the next quote or tab.
-    if text[at] == QUOTE:
-        at = _find(text, at + 1, QUOTE, TAB)
-    end = at = _find(text, at, separator, TAB if separator == SPACE else separator)
-    while end > start and (text[end - 1] == SPACE or text[end - 1] == TAB):
-        end -= 1
-    if end - start > 1 and text[start] == QUOTE and text[end - 1] == QUOTE:
-        start, end = start + 1, end - 1
-    return start, end, at + (text[at] != NEWLINE)
-
-
-@inlined
-def _find(text: NDArray[np.uint8], at: int, one: int, other: int) -> int:
-    """The next of two letters, or else the line's end. Unsigned indices spare a check."""
-    letter = text[at]
-    while letter != one and letter != other and letter != NEWLINE:
-        at += 1
-        letter = text[np.uint64(at)]
-    return at
+    return table.select(field.str.replace_all("\t", " ", literal=True)).with_columns(rows["line"])
