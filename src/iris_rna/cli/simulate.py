@@ -12,6 +12,9 @@ if TYPE_CHECKING:
     from iris_rna.model.duplexes import Duplexes
     from iris_rna.model.rna import Rna
 
+# Their defaults are `Experiment`'s, so that None here means an option that was not given.
+EXPERIMENT_OPTIONS = ("background", "arm_length", "efficiency_sd", "contacts", "stripes", "silent")
+
 
 def add_parser(commands: Any) -> None:
     summary = "simulate reads from given or random structures"
@@ -35,20 +38,25 @@ def add_parser(commands: Any) -> None:
         help="dot-brackets, CT, BPSEQ or an ensemble.json",
     )
     source("-K", type=whole_number_from(1), metavar="N", help="number of random structures (2)")
-    add("--proportions", type=float, nargs="+", metavar="P", help="one per structure (equal)")
-    add("--depth", type=whole_number_from(1), default=1500, metavar="N", help="usable reads (1500)")
-    add("--background", type=float, default=0.15, metavar="X", help="share of stray reads (0.15)")
-    add("--arm-length", type=float, default=25, metavar="NT", help="mean arm length (25)")
+    add(
+        "--proportions",
+        type=float,
+        nargs="+",
+        metavar="P",
+        help="one per structure (those of an ensemble.json or .truth.dbn, or else equal)",
+    )
+    add("--depth", type=whole_number_from(1), metavar="N", help="usable reads (1500)")
+    add("--background", type=float, metavar="X", help="share of stray reads (0.15)")
+    add("--arm-length", type=float, metavar="NT", help="mean arm length (25)")
     add(
         "--efficiency-sd",
         type=float,
-        default=0.7,
         metavar="X",
         help="sd of the helices' log efficiency (0.7)",
     )
-    add("--contacts", type=float, default=0, metavar="X", help="share of reads in contacts (0)")
-    add("--stripes", type=float, default=0, metavar="X", help="share of reads in stripes (0)")
-    add("--silent", type=float, default=0, metavar="X", help="share of helices without reads (0)")
+    add("--contacts", type=float, metavar="X", help="share of reads in contacts (0)")
+    add("--stripes", type=float, metavar="X", help="share of reads in stripes (0)")
+    add("--silent", type=float, metavar="X", help="share of helices without reads (0)")
     add("--like", type=Path, metavar="READS", help="take the arms' shapes from this library")
     add(
         "--plant",
@@ -71,13 +79,28 @@ def _chosen_rna(args: argparse.Namespace) -> "Rna":
     return rnas[args.rna or next(iter(rnas))]
 
 
-def _arms_of(path: Path) -> "Duplexes":
+def _refuse_to_overwrite_inputs(args: argparse.Namespace) -> None:
+    from iris_rna.formats.simulated import simulation_files
+
+    for file in simulation_files(args.output, with_reference=bool(args.plant)):
+        for option in ("reference", "structures", "like", "plant"):
+            given = getattr(args, option)
+            if given and given.exists() and file.exists() and file.samefile(given):
+                raise IrisError(
+                    f"-o {args.output} would overwrite {given}, the input of --{option}. "
+                    "Choose another -o."
+                )
+
+
+def _arms_of(path: Path, reference: Path) -> "Duplexes":
     import numpy as np
 
+    from iris_rna.formats.fastq import is_fastq
     from iris_rna.model.duplexes import Duplexes
     from iris_rna.reads import read_duplexes
 
-    library = read_duplexes(path)
+    # Mapped reads may be of any RNAs, which the reference need not hold.
+    library = read_duplexes(path, reference if is_fastq(path) else None)
     own = (library.duplexes(name) for name in library.names if library.used(name))
     whole = (reads[reads.extent == 0].arms for reads in own)
     return Duplexes(np.concatenate([np.empty((0, 4), int), *whole]))
@@ -109,23 +132,22 @@ def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
     from iris_rna.formats.simulated import read_true_ensemble, write_simulation
 
     if args.plant:
+        for name in ("K", "depth", *EXPERIMENT_OPTIONS, "like"):
+            if getattr(args, name) is not None:
+                option = "-K" if name == "K" else f"--{name.replace('_', '-')}"
+                usage_error(f"{option} does not apply to --plant, which keeps the real reads.")
         shares = args.proportions or (1, 1)
         if not (args.structures and len(shares) == 2 and min(shares) >= 0 and sum(shares) > 0):
             usage_error("--plant needs --structures, and two --proportions or none.")
+    _refuse_to_overwrite_inputs(args)
+    if args.plant:
         rna = _chosen_rna(args)
         return _plant(args, rna, read_true_ensemble(args.structures, rna)[0][0])
-    like = _arms_of(args.like) if args.like else None
+    like = _arms_of(args.like, args.reference) if args.like else None
+    options = {"reads": args.depth} | {name: getattr(args, name) for name in EXPERIMENT_OPTIONS}
+    given = {name: value for name, value in options.items() if value is not None}
     try:
-        experiment = Experiment(
-            reads=args.depth,
-            background=args.background,
-            arm_length=args.arm_length,
-            efficiency_sd=args.efficiency_sd,
-            contacts=args.contacts,
-            stripes=args.stripes,
-            silent=args.silent,
-            like=like,
-        )
+        experiment = Experiment(like=like, **given)
     except IrisError as error:
         usage_error(str(error))
     rna = _chosen_rna(args)

@@ -1,5 +1,6 @@
 """Simulated reads as BAM or BEDPE, with the structures that they came from."""
 
+import re
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -9,6 +10,7 @@ from iris_rna.formats import bedpe
 from iris_rna.formats.ensemble_json import read_ensemble
 from iris_rna.formats.pieces import SIMULATED
 from iris_rna.formats.structures import read_structures
+from iris_rna.formats.text import content_lines
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.rna import Rna
 from iris_rna.model.structure import dot_bracket_with_knots
@@ -16,6 +18,7 @@ from iris_rna.runtime.atomic import replacing, write_atomically
 from iris_rna.runtime.errors import FormatError, IrisError
 
 MATCH, SKIP = 0, 3
+TRUTH_HEADER = re.compile(rf">.* {SIMULATED}, proportion (\d+(?:\.\d+)?)")
 
 
 def write_bam(path: Path, reads: Sequence[tuple[Rna, Duplexes]]) -> None:
@@ -49,6 +52,15 @@ def _is_simulated(path: Path) -> bool:
         return False
 
 
+def simulation_files(path: Path, *, with_reference: bool = False) -> tuple[Path, ...]:
+    """The reads, their .truth.dbn and, if asked, their FASTA."""
+    plain = Path(str(path).removesuffix(".gz"))
+    if path.suffix != ".bam" and plain.suffix != ".bedpe":
+        raise IrisError(f"{path} must end in .bam, .bedpe or .bedpe.gz.")
+    truth, reference = path.with_name(f"{path.name}.truth.dbn"), plain.with_suffix(".fa")
+    return (path, truth, reference) if with_reference else (path, truth)
+
+
 def write_simulation(
     path: Path,
     rna: Rna,
@@ -59,14 +71,11 @@ def write_simulation(
     with_reference: bool = False,
 ) -> tuple[Path, Path]:
     """Write the reads, their .truth.dbn and, if asked, a FASTA; name the last two."""
-    plain = path.with_name(path.name.removesuffix(".gz"))
-    if path.suffix != ".bam" and plain.suffix != ".bedpe":
-        raise IrisError(f"{path} must end in .bam, .bedpe or .bedpe.gz.")
-    reference, truth = plain.with_suffix(".fa"), path.with_name(f"{path.name}.truth.dbn")
-    for file in (path, truth, *([reference] if with_reference else [])):
+    _, truth, reference = simulation_files(path, with_reference=True)
+    for file in simulation_files(path, with_reference=with_reference):
         # BEDPE has no room for a mark: it is ours if its truth file is beside it.
         own_table = (
-            file == path and plain.suffix == ".bedpe" and truth.exists() and bedpe.is_ours(file)
+            file == path and path.suffix != ".bam" and truth.exists() and bedpe.is_ours(file)
         )
         if file.exists() and not own_table and not _is_simulated(file):
             raise IrisError(f"{file} exists, and is not an IRIS simulation. Choose another -o.")
@@ -86,19 +95,28 @@ def write_simulation(
 
 
 def read_true_ensemble(path: Path, rna: Rna) -> tuple[list[str], list[float]]:
-    """The RNA's structures in a file, and their proportions: equal, but for an ensemble.json."""
+    """The RNA's structures in a file, and their proportions: equal, unless it states them."""
     if path.suffix == ".json":
         states = [state for state in read_ensemble(path).structures if state.proportion > 0]
         structures, proportions = [s.dot_bracket for s in states], [s.proportion for s in states]
     else:
+        records = read_structures(path)
         fitting = [
-            known.pairs
-            for known in read_structures(path)
+            (known.pairs, share)
+            for known, share in zip(records, _stated_shares(path, len(records)), strict=True)
             if known.sequence in (None, rna.sequence) and known.length in (0, len(rna))
             if known.pairs.max(initial=0) < len(rna)
         ]
-        structures = [dot_bracket_with_knots(len(rna), pairs) for pairs in fitting]
-        proportions = [1.0] * len(structures)
+        structures = [dot_bracket_with_knots(len(rna), pairs) for pairs, _ in fitting]
+        proportions = [share for _, share in fitting]
     if not structures or len(structures[0]) != len(rna):
         raise FormatError(path, f"has no structure of {rna.name} ({len(rna):,} nt).")
     return structures, proportions
+
+
+def _stated_shares(path: Path, count: int) -> list[float]:
+    """Those in the headers of a .truth.dbn, if every structure has one."""
+    headers = (TRUTH_HEADER.fullmatch(line) for _, line in content_lines(path))
+    # A share that was rounded to 0 must stay positive to be simulated.
+    shares = [float(header[1]) or 1e-6 for header in headers if header]
+    return shares if len(shares) == count else [1.0] * count
