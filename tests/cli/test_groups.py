@@ -1,4 +1,5 @@
 import csv
+import gzip
 from collections import Counter
 
 import numpy as np
@@ -47,6 +48,31 @@ def test_the_table_of_groups_and_their_reads(run_iris, example_inputs, tmp_path,
     assert len({row["read"] for row in reads}) == len(reads)
     assert all(starts[row["read"]] == int(row["start1"]) for row in reads)
     assert "exists" in run_iris(*listing, "--group", "1")[2]
+
+
+@pytest.fixture
+def result(run_iris, example_inputs, tmp_path):
+    fasta, bam = example_inputs
+    assert run_iris("predict", "-i", fasta, "-r", bam, "-o", tmp_path, "--no-report")[0] == 0
+    return tmp_path / U2.name / "ensemble.json"
+
+
+def test_another_sequence_is_refused(run_iris, example_inputs, result, tmp_path):
+    fasta, out = tmp_path / "other.fa", tmp_path / "reads.tsv"
+    fasta.write_text(f">{U2.name}\nN{U2.sequence[1:]}\n")
+    status, _, error = run_iris("groups", result, "-i", fasta, "-r", example_inputs[1], "-o", out)
+    assert (status, out.exists()) == (1, False)
+    assert "other.fa differs" in error
+
+
+def test_a_gz_name_is_compressed(run_iris, example_inputs, result, tmp_path):
+    fasta, bam = example_inputs
+    plain, packed = tmp_path / "reads.tsv", tmp_path / "reads.tsv.gz"
+    listing = "groups", result, "-i", fasta, "-r", bam, "-o"
+    for out in (plain, packed, plain, packed):
+        assert run_iris(*listing, out)[0] == 0
+        assert "exists" in run_iris(*listing, out, "--group", 1)[2]
+    assert gzip.decompress(packed.read_bytes()) == plain.read_bytes()
 
 
 def test_reads_like_a_library_have_its_arms():

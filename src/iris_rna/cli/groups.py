@@ -7,7 +7,7 @@ from typing import Any
 
 from iris_rna.cli.console import progress_display, say
 from iris_rna.cli.read_options import add_read_options, read_options, whole_number_from
-from iris_rna.runtime.errors import IrisError
+from iris_rna.runtime.errors import FormatError, IrisError
 
 
 def add_parser(commands: Any) -> None:
@@ -17,7 +17,7 @@ def add_parser(commands: Any) -> None:
     add("ensemble", type=Path, metavar="ENSEMBLE.json")
     add("-i", "--reference", type=Path, required=True, metavar="REF.fa", help="as for predict")
     add("-r", "--reads", type=Path, nargs="+", action="extend", required=True, help="likewise")
-    add("-o", "--output", type=Path, required=True, metavar="READS.tsv")
+    add("-o", "--output", type=Path, required=True, metavar="READS.tsv[.gz]")
     add(
         "--group",
         type=whole_number_from(1),
@@ -29,14 +29,26 @@ def add_parser(commands: Any) -> None:
     parser.set_defaults(run=run)
 
 
+def _holds(path: Path, table: bytes) -> bool:
+    """Compares the text, as another version of a compressor may give other bytes."""
+    from iris_rna.formats.text import opened
+
+    try:
+        with opened(path) as stream:
+            return stream.read(len(table) + 1) == table
+    except FormatError:
+        return False
+
+
 def run(args: argparse.Namespace) -> int:
     import numpy as np
+    from xopen import xopen
 
     from iris_rna.analysis.duplex_groups import group_numbers
     from iris_rna.formats.result_tables import group_reads_table
     from iris_rna.model.ensemble import Ensemble
     from iris_rna.reads import ReadRules, read_duplexes
-    from iris_rna.runtime.atomic import write_atomically
+    from iris_rna.runtime.atomic import replacing
 
     ensemble, output = Ensemble.load(args.ensemble), args.output
     if not ensemble.groups:
@@ -55,6 +67,11 @@ def run(args: argparse.Namespace) -> int:
             **read_options(args, rules),
         )
     (name,) = library.names
+    if library.rna(name).sequence != ensemble.sequence:
+        raise IrisError(
+            f"The sequence of {name} in {args.reference} differs from that in {args.ensemble}. "
+            "Give the reference, and any --annotation, that the result was made with."
+        )
     duplexes = library.duplexes(name)
     numbers = group_numbers(ensemble, duplexes)
     if duplexes[numbers > 0].total != sum(group.reads for group in ensemble.groups):
@@ -62,8 +79,9 @@ def run(args: argparse.Namespace) -> int:
     if args.group:
         numbers[~np.isin(numbers, args.group)] = 0
     table = group_reads_table(duplexes, numbers, library.read_names(name)).encode()
-    if output.exists() and (not output.is_file() or output.read_bytes() != table):
+    if output.exists() and not _holds(output, table):
         raise IrisError(f"{output} exists. Choose another -o.")
-    write_atomically(output, table)
+    with replacing(output) as partial, xopen(partial, "wb", threads=0) as file:
+        file.write(table)
     print(f"Wrote {duplexes[numbers > 0].total:,} reads to {output}")
     return 0
