@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -28,21 +28,30 @@ class Extent(IntEnum):
     JUNCTION_SIDES = 2
 
 
-class Duplexes:
-    """Rows of (5' start, 5' end, 3' start, 3' end) on one RNA, 0-based and half-open.
+def swap_arms(table: NDArray, rows: NDArray[np.bool_]) -> None:
+    """Exchange, in place, the halves of these rows of a table that has columns for each arm."""
+    table[rows] = np.roll(table[rows], table.shape[1] // 2, axis=1)
+
+
+class TwoArmRows:
+    """Rows of two arms, each a start and an end, 0-based and half-open.
 
     A row stands for `counts` reads, came from `files[source]`, and has an `Extent`. It belongs
     to `samples[sample]`, the one that lists its file. Left out, each file is a sample.
     """
 
+    # The constructor's arguments that have a value per row, and the others.
+    _columns: tuple[str, ...] = COLUMNS
+    _constants: tuple[str, ...] = ("files", "samples")
+
     def __init__(
         self,
-        arms: ArrayLike = (),
-        counts: ArrayLike = 1,
-        source: ArrayLike = 0,
-        extent: ArrayLike = Extent.WHOLE_ARMS,
-        files: Sequence[str] = ("reads",),
-        samples: Sequence[Sample] = (),
+        arms: ArrayLike,
+        counts: ArrayLike,
+        source: ArrayLike,
+        extent: ArrayLike,
+        files: Sequence[str],
+        samples: Sequence[Sample],
     ) -> None:
         rows = np.asarray(arms)
         if rows.size and (rows.ndim != 2 or rows.shape[1] != 4):
@@ -50,8 +59,6 @@ class Duplexes:
         rows = rows.astype(np.int32).reshape(-1, 4)
         if (rows[:, ::2] >= rows[:, 1::2]).any() or (rows < 0).any():
             raise IrisError("Each arm needs 0 <= start < end.")
-        backward = rows[:, 0] > rows[:, 2]
-        rows[backward] = rows[backward][:, [2, 3, 0, 1]]
         self.arms: NDArray[np.int32] = rows
         self.counts = np.broadcast_to(counts, len(rows)).astype(np.int32)
         self.source = np.broadcast_to(source, len(rows)).astype(np.int16)
@@ -61,19 +68,19 @@ class Duplexes:
         if sorted(file for each in self.samples for file in each.files) != sorted(self.files):
             raise IrisError("The samples of duplexes must list each of their files once.")
 
-    def replace(self, **changes: Any) -> "Duplexes":
-        """These duplexes with some of the constructor's arguments changed."""
-        kept = {name: getattr(self, name) for name in (*COLUMNS, "files", "samples")}
-        return Duplexes(**kept | changes)
+    def replace(self, **changes: Any) -> Self:
+        """These rows with some of the constructor's arguments changed."""
+        kept = {name: getattr(self, name) for name in (*self._columns, *self._constants)}
+        return type(self)(**kept | changes)
 
     def __len__(self) -> int:
         return len(self.arms)
 
-    def __getitem__(self, rows: NDArray | slice) -> "Duplexes":
-        return self.replace(**{name: getattr(self, name)[rows] for name in COLUMNS})
+    def __getitem__(self, rows: NDArray | slice) -> Self:
+        return self.replace(**{name: getattr(self, name)[rows] for name in self._columns})
 
     def __repr__(self) -> str:
-        return f"<Duplexes: {self.total:,} from {', '.join(self.files)}>"
+        return f"<{type(self).__name__}: {self.total:,} from {', '.join(self.files)}>"
 
     @property
     def total(self) -> int:
@@ -89,13 +96,32 @@ class Duplexes:
         """The middle base of each arm, as an (n, 2) array."""
         return (self.arms[:, ::2] + self.arms[:, 1::2] - 1) / 2
 
-    def whole_arms(self, length: int) -> NDArray[np.int64]:
-        """The arms on an RNA of `length`, with points widened to where their arm probably lay."""
+    def _widened(self, limits: ArrayLike) -> NDArray[np.int64]:
         arms = self.arms.astype(np.int64)
         arms[self.extent == Extent.LEFTMOST_BASES] += np.tile((0, POINT_ARM), 2)
         # A junction does not say which way its arms run.
         arms[self.extent == Extent.JUNCTION_SIDES] += np.tile((-POINT_ARM, POINT_ARM), 2) // 2
-        return np.clip(arms, 0, length)
+        return np.clip(arms, 0, limits, out=arms)
+
+
+class Duplexes(TwoArmRows):
+    """Rows of (5' start, 5' end, 3' start, 3' end) on one RNA."""
+
+    def __init__(
+        self,
+        arms: ArrayLike = (),
+        counts: ArrayLike = 1,
+        source: ArrayLike = 0,
+        extent: ArrayLike = Extent.WHOLE_ARMS,
+        files: Sequence[str] = ("reads",),
+        samples: Sequence[Sample] = (),
+    ) -> None:
+        super().__init__(arms, counts, source, extent, files, samples)
+        swap_arms(self.arms, self.arms[:, 0] > self.arms[:, 2])
+
+    def whole_arms(self, length: int) -> NDArray[np.int64]:
+        """The arms on an RNA of `length`, with points widened to where their arm probably lay."""
+        return self._widened(length)
 
     def shifted(self, offset: int) -> "Duplexes":
         return self.replace(arms=self.arms + offset)
@@ -129,15 +155,23 @@ class Pile:
 
 @dataclass(frozen=True)
 class ReadFates:
-    """What became of the reads. `used` and the values of `dropped` add up to the input."""
+    """What became of the reads. `used`, `joined` and `dropped` add up to the input.
+
+    `used` reads lie within one RNA. `joined` ones are kept too, and join two molecules.
+    """
 
     used: int = 0
     dropped: dict[str, int] = field(default_factory=dict)
     piles: tuple[Pile, ...] = ()
+    joined: dict[str, int] = field(default_factory=dict)
+
+    @property
+    def kept(self) -> int:
+        return self.used + sum(self.joined.values())
 
     @property
     def total(self) -> int:
-        return self.used + sum(self.dropped.values())
+        return self.kept + sum(self.dropped.values())
 
     @property
     def reads(self) -> int:
