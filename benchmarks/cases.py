@@ -12,7 +12,7 @@ from common import human_rnas
 
 import iris_rna as iris
 from iris_rna.analysis.scores import pair_f1
-from iris_rna.analysis.simulation import crosslinking_rates
+from iris_rna.analysis.simulation import Helices
 from iris_rna.model.structure import PairProbabilities, pairs_from_dot_bracket
 
 
@@ -67,7 +67,8 @@ def cases(states, simulator=iris.simulate, major=None, **experiment):
 def simulate_otherwise(structures, proportions, experiment, seed):
     """Other assumptions: arms of 30-55 nt, crosslinks off their centre, and false hot spots."""
     random, length, reads = np.random.default_rng(seed), len(structures[0]), experiment.reads
-    sites, rates = crosslinking_rates(structures, proportions, 1.0, random)
+    helices = Helices(structures, iris.Experiment(efficiency_sd=1.0), random)
+    sites, rates = helices.pairs, helices.rates(proportions, 0, random)
     anywhere = np.sort(random.integers(length, size=(20 * reads, 2)), axis=1)
     hot_spots = anywhere[np.diff(anywhere)[:, 0] > 70][:2]
     parts = []

@@ -22,7 +22,8 @@ import numpy as np
 
 import iris_rna
 from iris_rna.model.summary import OK, SKIPPED, SummaryRow
-from iris_rna.report import index_page, result_files
+from iris_rna.report import result_files
+from iris_rna.report.index import index_text
 
 # Length, states, and whether there are reactivities.
 CASES = ((300, 2, False), (300, 3, True), (30_000, 3, True))
@@ -62,7 +63,7 @@ def measure_index():
     rows = [SummaryRow(f"RNA{n}", 2000, 9, SKIPPED, note="few reads") for n in range(INDEX_ROWS)]
     rows[::20] = [replace(row, status=OK, proportions=(0.6, 0.4)) for row in rows[::20]]
     start = time.process_time()
-    size = len(index_page(rows)) / 1e6
+    size = len(index_text(rows)) / 1e6
     print(f"index.html of {INDEX_ROWS:,} RNAs: {time.process_time() - start:.1f} s, {size:.1f} MB")
 
 

@@ -11,15 +11,16 @@ if TYPE_CHECKING:
     from iris_rna.analysis.evaluation.compare import evaluate
     from iris_rna.analysis.planting import plant_switch
     from iris_rna.analysis.random_folds import random_structures
-    from iris_rna.analysis.simulation import Experiment, simulate
+    from iris_rna.analysis.simulation import Experiment, simulate, simulate_conditions
     from iris_rna.formats.fasta import read_fasta
+    from iris_rna.model.comparison import Comparison
     from iris_rna.model.duplexes import Duplexes
     from iris_rna.model.ensemble import Ensemble
     from iris_rna.model.rna import Rna
     from iris_rna.model.sample import Sample
     from iris_rna.model.settings import Settings
     from iris_rna.reads import ReadRules, read_duplexes
-    from iris_rna.run.batch import predict_all
+    from iris_rna.run.batch import compare, predict_all
     from iris_rna.run.prediction import predict, predict_each_k
 
 # Loaded on first use, so that `iris --help` does not wait for NumPy and Numba.
@@ -28,18 +29,20 @@ _HOMES = {
     "analysis.duplex_groups": ("group_numbers",),
     "analysis.planting": ("plant_switch",),
     "analysis.random_folds": ("random_structures",),
-    "analysis.simulation": ("Experiment", "simulate"),
+    "analysis.simulation": ("Experiment", "simulate", "simulate_conditions"),
     "formats.fasta": ("read_fasta",),
+    "model.comparison": ("Comparison",),
     "model.duplexes": ("Duplexes",),
     "model.ensemble": ("Ensemble",),
     "model.rna": ("Rna",),
     "model.sample": ("Sample",),
     "model.settings": ("Settings",),
     "reads": ("ReadRules", "read_duplexes"),
-    "run.batch": ("predict_all",),
+    "run.batch": ("compare", "predict_all"),
     "run.prediction": ("predict", "predict_each_k"),
 }
 __all__ = [
+    "Comparison",
     "Duplexes",
     "Ensemble",
     "Experiment",
@@ -49,6 +52,7 @@ __all__ = [
     "Sample",
     "Settings",
     "__version__",
+    "compare",
     "evaluate",
     "group_numbers",
     "plant_switch",
@@ -59,6 +63,7 @@ __all__ = [
     "read_duplexes",
     "read_fasta",
     "simulate",
+    "simulate_conditions",
 ]
 
 

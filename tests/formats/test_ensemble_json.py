@@ -5,7 +5,7 @@ from pathlib import Path
 import pytest
 
 import iris_rna as iris
-from iris_rna.formats.ensemble_json import ensemble_bytes
+from iris_rna.formats.ensemble_json import stored_bytes
 from iris_rna.report import result_files
 
 FORMAT_1 = Path(__file__).with_name("format-1.json")
@@ -13,7 +13,7 @@ FORMAT_1 = Path(__file__).with_name("format-1.json")
 
 def test_a_stored_result_of_format_1_opens_whole():
     ensemble = iris.Ensemble.load(FORMAT_1)
-    assert json.loads(ensemble_bytes(ensemble)) == json.loads(FORMAT_1.read_text())
+    assert json.loads(stored_bytes(ensemble)) == json.loads(FORMAT_1.read_text())
     assert ensemble.switches
 
 
@@ -22,7 +22,7 @@ def test_released_results_open_whole(released):
     assert paths
     for path in paths:
         ensemble = iris.Ensemble.load(path)
-        assert json.loads(ensemble_bytes(ensemble)) == json.loads(path.read_text()), path.name
+        assert json.loads(stored_bytes(ensemble)) == json.loads(path.read_text()), path.name
         page = result_files(ensemble)["report.html"].decode()
         assert "<svg" in page
         assert ensemble.rna in page

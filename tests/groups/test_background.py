@@ -8,6 +8,7 @@ from iris_rna import Duplexes
 from iris_rna.groups.calling import find_groups
 from iris_rna.groups.contact_map import contact_map, sums_around
 from iris_rna.groups.significance import Expectation, q_values
+from iris_rna.model.control import Control, Depths
 from iris_rna.model.read_model import ReadModel
 
 LENGTH, ARM = 3000, 26
@@ -80,7 +81,7 @@ def test_a_cluster_of_the_control_is_background():
     random = np.random.default_rng(2)
     sample = decaying(5000, random), cluster(500, 900, 200, random), cluster(80, 200, 200, random)
     control = Duplexes(np.vstack([decaying(5000, random), cluster(500, 900, 200, random)]))
-    groups = groups_of(*sample, control=control)
+    groups = groups_of(*sample, control=Control(control, Depths({"a": 9}, {"b": 9}, "background")))
     assert groups.modes[groups.significant] == pytest.approx(np.array([[80, 200]]), abs=2)
 
 

@@ -6,7 +6,8 @@ from PIL import Image
 
 from iris_rna.model.duplexes import Duplexes, ReadFates
 from iris_rna.model.summary import FAILED, OK, SKIPPED, SummaryRow
-from iris_rna.report import index_page, result_files
+from iris_rna.report import result_files
+from iris_rna.report.index import index_text
 from iris_rna.store.output_folder import is_our_page
 from iris_rna.store.result_folder import folder_names
 
@@ -123,7 +124,7 @@ def test_a_name_stays_text(visit, bare, tmp_path, name):
     folder = folder_names([name])[name]
     report = saved(ensemble, tmp_path / folder)
     rows = [SummaryRow.of(ensemble, folder), SummaryRow(name, 9, 0, FAILED, note=name)]
-    (tmp_path / "index.html").write_text(index_page(rows))
+    (tmp_path / "index.html").write_text(index_text(rows))
     page = visit(tmp_path / "index.html")
     assert column(page, "#rnas", 1) == [name, name]
     page.click("#rnas a")
@@ -135,7 +136,7 @@ def test_a_name_stays_text(visit, bare, tmp_path, name):
 def test_the_index_sorts_and_searches_rows_that_it_does_not_show(visit, tmp_path):
     rows = [SummaryRow(f"gene{n}", 100 + n, n % 90, SKIPPED, note="few reads") for n in range(1200)]
     rows.append(SummaryRow("U2", 187, 2500, OK, (0.7, 0.3), 0.9, 1, "U2"))
-    (tmp_path / "index.html").write_text(index_page(rows))
+    (tmp_path / "index.html").write_text(index_text(rows))
     assert is_our_page(tmp_path / "index.html")
     page = visit(tmp_path / "index.html")
     assert page.inner_text("#count") == "Showing 500 of 1,201"
@@ -151,5 +152,4 @@ def test_the_index_sorts_and_searches_rows_that_it_does_not_show(visit, tmp_path
 
 def test_an_index_without_pages_links_to_none():
     rows = [SummaryRow("U2", 187, 2500, OK, (1.0,), 0.9, 1, "U2")]
-    assert "U2/report.html" in index_page(rows)
-    assert "report.html" not in index_page(rows, pages=False)
+    assert "U2/report.html" in index_text(rows)

@@ -1,8 +1,9 @@
 import pytest
 
+from iris_rna.formats.file_names import ENSEMBLE
 from iris_rna.model.summary import OK, SummaryRow
 from iris_rna.store import ledger
-from iris_rna.store.result_folder import ENSEMBLE, ResultFolder
+from iris_rna.store.result_folder import ResultFolder
 
 ROW = SummaryRow("rna", 100, 500, OK, folder="rna")
 

@@ -1,6 +1,6 @@
 """Duplex groups as results: their arms, hybrids and conflicts, beside the fitted ensemble."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -52,6 +52,44 @@ def _likeliest_helix(pairs: Pairs, probabilities: PairProbabilities) -> float:
     return float(values[-SHORTEST_HELIX]) if len(values) >= SHORTEST_HELIX else 0.0
 
 
+def _counts(groups: Groups) -> Iterator[dict[str, Any]]:
+    """For each group, the fields that follow from counting its reads."""
+    duplexes, stability, samples = groups.duplexes, groups.stability, len(groups.duplexes.samples)
+    cells = (groups.group_of + 1) * samples + duplexes.sample
+    by_sample = np.bincount(cells, duplexes.counts, (len(groups) + 1) * samples).astype(int)
+    for group, own in enumerate(by_sample.reshape(-1, samples)[1:].tolist()):
+        fields = {
+            "reads": sum(own),
+            "reads_by_sample": tuple(own),
+            "expected": float(f"{groups.expected[group]:.3g}"),
+            "q_value": float(f"{groups.q_values[group]:.2g}"),
+            "stability": round(float(stability[group]), 3),
+        }
+        if groups.control_reads is not None:
+            theirs = int(groups.control_reads[group])
+            enrichment = sum(own) / (groups.background.scale * max(theirs, 1))
+            fields |= {"control_reads": theirs, "enrichment": float(f"{enrichment:.3g}")}
+        yield fields
+
+
+def _fields(
+    described: list[Group], pairs: Iterable[tuple[int, int]], groups: Groups
+) -> dict[str, Any]:
+    stability = groups.stability
+    conflicts = (
+        Conflict((a + 1, b + 1), round(float(stability[a] * stability[b]), 3))
+        for a, b in sorted(pairs)
+    )
+    unexplained = (g for g in described if g.reads and not g.is_explained)
+    largest = sorted(unexplained, key=lambda g: -g.reads)[:MOST_UNEXPLAINED]
+    return {
+        "unexplained_clusters": tuple(Cluster(g.left, g.right, g.reads) for g in largest),
+        "groups": tuple(described),
+        "conflicts": tuple(conflicts),
+        "group_radius": groups.radius,
+    }
+
+
 def describe_groups(
     sequence: str,
     groups: Groups,
@@ -60,12 +98,12 @@ def describe_groups(
     offset: int,
 ) -> dict[str, Any]:
     """As fields of an `Ensemble`. The arguments describe a region that starts at `offset`."""
-    duplexes, stability, significant = groups.duplexes, groups.stability, groups.significant
+    duplexes, significant = groups.duplexes, groups.significant
     arms, order = duplexes.whole_arms(len(sequence)), np.argsort(groups.group_of, kind="stable")
     ends = np.searchsorted(groups.group_of[order], np.arange(len(groups) + 1))
     sides = {group for finding in findings for group in finding.groups}
     described, hybrids = [], []
-    for group in range(len(groups)):
+    for group, counts in enumerate(_counts(groups)):
         rows = order[ends[group] : ends[group + 1]]
         left, right = _median_arms(arms[rows], duplexes.counts[rows])
         under = _between(probabilities, left, right)
@@ -77,7 +115,6 @@ def describe_groups(
         if significant[group] and not is_duplex:
             is_duplex = beats_shuffled_arms(sequence, _middle(left), _middle(right))
         hybrids.append(hybrid)
-        by_sample = np.bincount(duplexes.sample[rows], duplexes.counts[rows], len(duplexes.samples))
         x, y = (groups.modes[group] + offset + 1).round(2).tolist()
         described.append(
             Group(
@@ -85,32 +122,29 @@ def describe_groups(
                 left=left.shifted(offset),
                 right=right.shifted(offset),
                 centre=(x, y),
-                reads=int(groups.reads[group]),
-                reads_by_sample=tuple(by_sample.astype(int).tolist()),
-                expected=float(f"{groups.expected[group]:.3g}"),
-                q_value=float(f"{groups.q_values[group]:.2g}"),
-                stability=round(float(stability[group]), 3),
                 kind="duplex" if is_duplex else "contact",
                 hybrid=hybrid_text(hybrid, left, right),
                 probability=round(probability, 3),
+                **counts,
             )
         )
     kinds = np.array([group.kind == "duplex" for group in described], bool)
     pairs = find_conflicts(groups, hybrids, kinds)
     pairs |= {(min(finding.groups), max(finding.groups)) for finding in findings}
-    conflicts = (
-        Conflict((a + 1, b + 1), round(float(stability[a] * stability[b]), 3))
-        for a, b in sorted(pairs)
-    )
-    unexplained = sorted((g for g in described if not g.is_explained), key=lambda g: -g.reads)
-    return {
-        "unexplained_clusters": tuple(
-            Cluster(g.left, g.right, g.reads) for g in unexplained[:MOST_UNEXPLAINED]
-        ),
-        "groups": tuple(described),
-        "conflicts": tuple(conflicts),
-        "group_radius": groups.radius,
-    }
+    return _fields(described, pairs, groups)
+
+
+def recount_groups(
+    pooled: Ensemble, groups: Groups, probabilities: PairProbabilities
+) -> dict[str, Any]:
+    """The groups of all samples, with the reads and the ensemble of some."""
+    described = []
+    for group, counts in zip(pooled.groups, _counts(groups), strict=True):
+        under = _between(probabilities, group.left, group.right)
+        probability = round(_likeliest_helix(decode(under), under), 3)
+        described.append(replace(group, probability=probability, **counts))
+    pairs = ((each.groups[0] - 1, each.groups[1] - 1) for each in pooled.conflicts)
+    return _fields(described, (p for p in pairs if groups.significant[list(p)].all()), groups)
 
 
 def group_numbers(ensemble: Ensemble, duplexes: Duplexes) -> NDArray[np.intp]:

@@ -1,7 +1,8 @@
 """Simulated reads from a known ensemble."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 import numpy as np
 from numpy.typing import NDArray
@@ -35,6 +36,7 @@ class Experiment:
     Real libraries have more. The share `contacts` of the reads clusters on no helix, and the share
     `stripes` joins a few stretches to anything. The share `silent` of the helices gives no reads.
     With `like`, arms have the lengths of that library's, and are crosslinked anywhere along them.
+    Between replicates, a helix's rate varies with the squared relative sd `dispersion`.
     """
 
     reads: int = 1500
@@ -45,6 +47,7 @@ class Experiment:
     stripes: float = 0.0
     silent: float = 0.0
     like: Duplexes | None = None
+    dispersion: float = 0.0
 
     def __post_init__(self) -> None:
         if not 0 < self.reads <= MOST_READS:
@@ -62,6 +65,7 @@ class Experiment:
                 "--like needs usable reads with whole arms.",
             ),
             (10 <= self.arm_length <= 1000, "--arm-length must lie between 10 and 1,000."),
+            (0 <= self.dispersion <= 1, "--dispersion must lie between 0 and 1."),
             (0 <= self.efficiency_sd <= 10, "--efficiency-sd must lie between 0 and 10."),
         ):
             if not holds:
@@ -115,27 +119,35 @@ def reads_from_sites(
     return found[:count]
 
 
-def crosslinking_rates(
-    structures: Sequence[str],
-    proportions: Sequence[float],
-    efficiency_sd: float,
-    random: np.random.Generator,
-    silent: float = 0.0,
-) -> tuple[Pairs, NDArray[np.float64]]:
-    """The pairs that can be crosslinked, and how often each is."""
-    crosslinkable = []
-    for pairs in map(pairs_from_dot_bracket, structures):
-        stems = [s for s in split_into_stems(pairs) if len(s) >= SHORTEST_CROSSLINKED_HELIX]
-        crosslinkable.append(pairs[np.concatenate(stems)] if stems else pairs[:0])
-    mixture = PairProbabilities.of_mixture(crosslinkable, proportions)
-    rates = mixture.values.copy()
-    helices = split_into_stems(mixture.pairs)
-    for rows in helices:
-        rates[rows] *= random.lognormal(0, efficiency_sd)
-    if silent:
-        for helix in random.permutation(len(helices))[: int(silent * len(helices))]:
-            rates[helices[helix]] = 0
-    return mixture.pairs, rates
+class Helices:
+    """The pairs of some structures that can be crosslinked, and the efficiency of each."""
+
+    def __init__(
+        self, structures: Sequence[str], experiment: Experiment, random: np.random.Generator
+    ) -> None:
+        self.by_structure = []
+        for pairs in map(pairs_from_dot_bracket, structures):
+            stems = [s for s in split_into_stems(pairs) if len(s) >= SHORTEST_CROSSLINKED_HELIX]
+            self.by_structure.append(pairs[np.concatenate(stems)] if stems else pairs[:0])
+        self.pairs = PairProbabilities.certain(*self.by_structure).pairs
+        stems, self.helix_of = split_into_stems(self.pairs), np.empty(len(self.pairs), int)
+        for helix, rows in enumerate(stems):
+            self.helix_of[rows] = helix
+        self.efficiency = random.lognormal(0, experiment.efficiency_sd, len(stems))
+        if experiment.silent:
+            self.efficiency[
+                random.permutation(len(stems))[: int(experiment.silent * len(stems))]
+            ] = 0
+
+    def rates(
+        self, proportions: Sequence[float], dispersion: float, random: np.random.Generator
+    ) -> NDArray[np.float64]:
+        """How often each pair is crosslinked in one library."""
+        efficiency = self.efficiency
+        if dispersion:
+            efficiency = efficiency * random.gamma(1 / dispersion, dispersion, len(efficiency))
+        shares = PairProbabilities.of_mixture(self.by_structure, proportions).at(self.pairs)
+        return shares * efficiency[self.helix_of]
 
 
 def _partners(bases: NDArray, length: int, random: np.random.Generator) -> Pairs:
@@ -156,24 +168,20 @@ def _stripe_sites(length: int, random: np.random.Generator) -> tuple[Pairs, None
     return _partners(hot.repeat(2000), length, random), None
 
 
-def simulate(
+def _libraries(
     structures: Sequence[str],
-    proportions: Sequence[float] | None = None,
-    experiment: Experiment | None = None,
-    *,
-    seed: int = 0,
-) -> Duplexes:
-    """Reads from dot-brackets of one RNA, in equal proportions unless these are given."""
-    experiment, random = experiment or Experiment(), np.random.default_rng(seed)
-    proportions = [1.0] * len(structures) if proportions is None else proportions
+    mixtures: Sequence[Sequence[float]],
+    experiment: Experiment,
+    seed: int,
+) -> Iterator[Duplexes]:
+    """One for each list of proportions. They share efficiencies, contacts and stripes."""
+    random = np.random.default_rng(seed)
     if len({len(structure) for structure in structures}) != 1:
         raise IrisError("Give one or more structures, all of the same length.")
-    if len(proportions) != len(structures) or not all(0 < p < np.inf for p in proportions):
-        raise IrisError(f"Give {len(structures)} positive proportions, one per structure.")
     length, shape = len(structures[0]), experiment.like or experiment.arm_length
-    stray = round(experiment.reads * experiment.background)
-    sites, rates = crosslinking_rates(
-        structures, proportions, experiment.efficiency_sd, random, experiment.silent
+    stray, helices = (
+        round(experiment.reads * experiment.background),
+        Helices(structures, experiment, random),
     )
     anywhere = np.sort(random.integers(length, size=(20 * stray + 1000, 2)), axis=1)
     others: list[tuple[Pairs, NDArray | None, int]] = [(anywhere, None, stray)]
@@ -184,9 +192,45 @@ def simulate(
         if share:
             places, weights = sites_of(length, random)
             others.append((places, weights, int(experiment.reads * share)))
-    on_helices = experiment.reads - sum(count for *_, count in others)
-    arms = [
-        reads_from_sites(*source, length, shape, random)
-        for source in ((sites, rates, max(on_helices, 0)), *others)
-    ]
-    return Duplexes(random.permutation(np.concatenate(arms)), files=("simulated",))
+    on_helices = max(experiment.reads - sum(count for *_, count in others), 0)
+    for proportions in mixtures:
+        rates = helices.rates(proportions, experiment.dispersion, random)
+        arms = [
+            reads_from_sites(*source, length, shape, random)
+            for source in ((helices.pairs, rates, on_helices), *others)
+        ]
+        yield Duplexes(random.permutation(np.concatenate(arms)), files=("simulated",))
+
+
+def simulate(
+    structures: Sequence[str],
+    proportions: Sequence[float] | None = None,
+    experiment: Experiment | None = None,
+    *,
+    seed: int = 0,
+) -> Duplexes:
+    """Reads from dot-brackets of one RNA, in equal proportions unless these are given."""
+    proportions = [1.0] * len(structures) if proportions is None else proportions
+    if len(proportions) != len(structures) or not all(0 < p < np.inf for p in proportions):
+        raise IrisError(f"Give {len(structures)} positive proportions, one per structure.")
+    return next(_libraries(structures, [proportions], experiment or Experiment(), seed))
+
+
+def simulate_conditions(
+    structures: Sequence[str],
+    conditions: Mapping[str, Sequence[float]],
+    experiment: Experiment | None = None,
+    *,
+    replicates: int = 2,
+    seed: int = 0,
+) -> dict[str, list[Duplexes]]:
+    """The replicates of each condition, which has its own proportions of the structures."""
+    for name, shares in conditions.items():
+        if len(shares) != len(structures) or not (min(shares) >= 0 < sum(shares) < np.inf):
+            raise IrisError(f"Give {name} {len(structures)} proportions, one per structure.")
+    experiment = experiment or Experiment()
+    if not 0 < replicates * len(conditions) * experiment.reads <= MOST_READS:
+        raise IrisError(f"All samples together must have between 1 and {MOST_READS:,} reads.")
+    mixtures = [shares for shares in conditions.values() for _ in range(replicates)]
+    libraries = _libraries(structures, mixtures, experiment, seed)
+    return {name: list(islice(libraries, replicates)) for name in conditions}

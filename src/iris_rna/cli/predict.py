@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any
 
 from iris_rna.cli.console import progress_display, say
 from iris_rna.cli.read_options import add_read_options, read_options, whole_number_from
+from iris_rna.formats.file_names import COMPARISON_PAGE, INDEX, REPORT
 from iris_rna.model.settings import METHODS, MIN_READS, PROBES, PROTOCOLS, Settings
 from iris_rna.runtime.errors import IrisError
 
@@ -28,7 +29,12 @@ def _region(text: str) -> tuple[int, int]:
 def add_parser(commands: Any) -> None:
     summary = "predict structures and their proportions"
     parser = commands.add_parser("predict", help=summary, description=f"{summary.capitalize()}.")
-    add, paths = parser.add_argument, {"type": Path, "nargs": "+", "action": "extend"}
+    add_options(parser, compare=False)
+
+
+def add_options(parser: argparse.ArgumentParser, *, compare: bool) -> None:
+    add = parser.add_argument
+    paths: dict[str, Any] = {"type": Path, "nargs": "+", "action": "extend"}
     add(
         "-i",
         "--reference",
@@ -37,12 +43,21 @@ def add_parser(commands: Any) -> None:
         metavar="REF.fa",
         help="the RNAs, or a genome",
     )
-    add(
-        "-r",
-        "--reads",
-        **paths,
-        default=[],
-        help="FASTQ, BAM, SAM, CRAM, .hyb, BEDPE, ...; several are pooled",
+    source = add if compare else parser.add_mutually_exclusive_group().add_argument
+    if not compare:
+        source(
+            "-r",
+            "--reads",
+            **paths,
+            default=[],
+            help="FASTQ, BAM, SAM, CRAM, .hyb, BEDPE, ...; several are pooled",
+        )
+    source(
+        "--samples",
+        type=Path,
+        required=compare,
+        metavar="SHEET",
+        help="a table with the columns sample, condition, reads and, optionally, control",
     )
     add("-o", "--output", type=Path, required=True, metavar="DIR", help="run again to resume")
     add(
@@ -104,7 +119,7 @@ def add_parser(commands: Any) -> None:
     add("--scheduler", metavar="ADDRESS", help="run on this Dask cluster")
     add("--seed", type=int, default=0, metavar="N", help="for sampling (0)")
     add("--no-report", dest="report", action="store_false", help="write no HTML pages")
-    parser.set_defaults(run=lambda args: run(args, parser.error))
+    parser.set_defaults(compare=compare, run=lambda args: run(args, parser.error))
 
 
 def show(run: "Run") -> int:
@@ -115,9 +130,10 @@ def show(run: "Run") -> int:
     done, failed = run.with_status(OK), run.with_status(FAILED)
     if run.fates.total:
         print(f"{describe_reads(run.fates, run.sample_fates)}\n")
-    printed = [run.load(row.rna) for row in done] if len(done) <= MOST_PRINTED else []
-    for ensemble in printed:
-        print(f"{ensemble}\n")
+    few = len(done) <= MOST_PRINTED and not run.comparison
+    printed = [run.load(row.rna) for row in done] if few else []
+    for result in filter(None, (*printed, run.comparison)):
+        print(f"{result}\n")
     for note in run.notes:
         if not any(note in ensemble.notes for ensemble in printed):
             print(f"Note: {note}")
@@ -129,7 +145,8 @@ def show(run: "Run") -> int:
         )
     if done:
         print(run)
-        page = run.folder / (f"{done[0].folder}/report.html" if len(done) == 1 else "index.html")
+        page = run.folder / (f"{done[0].folder}/{REPORT}" if len(done) == 1 else INDEX)
+        page = run.folder / COMPARISON_PAGE if run.comparison else page
         if page.exists():
             print(f"Open {page}")
     return 1 if failed else 0
@@ -149,7 +166,9 @@ def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
     from iris_rna.runtime.workers import dask_executor
 
     given = vars(args) | read_options(args, default_rules(settings.method))
-    request = Request(settings=settings, **take_fields(Request, given))
+    request = Request.of(
+        args.samples, args.compare, **take_fields(Request, given), **vars(settings)
+    )
     cluster = dask_executor(args.scheduler) if args.scheduler else nullcontext()
     with cluster as executor, progress_display() as progress:
         options = BatchOptions(executor=executor, **take_fields(BatchOptions, given))

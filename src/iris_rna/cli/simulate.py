@@ -1,6 +1,7 @@
 """`iris simulate`: reads from a known ensemble."""
 
 import argparse
+import re
 from collections.abc import Callable
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
@@ -13,7 +14,28 @@ if TYPE_CHECKING:
     from iris_rna.model.rna import Rna
 
 # Their defaults are `Experiment`'s, so that None here means an option that was not given.
-EXPERIMENT_OPTIONS = ("background", "arm_length", "efficiency_sd", "contacts", "stripes", "silent")
+ONLY_CONDITION = "replicate"
+EXPERIMENT_OPTIONS = (
+    "background",
+    "arm_length",
+    "efficiency_sd",
+    "contacts",
+    "stripes",
+    "silent",
+    "dispersion",
+)
+
+
+def _condition(text: str) -> tuple[str, list[float]]:
+    name, _, shares = text.partition("=")
+    try:
+        if re.fullmatch(r"\w[\w.-]*", name):
+            return name, [float(share) for share in re.split("[,:]", shares)]
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(
+        f"needs a name and proportions, as in wt=0.8,0.2, not {text!r}"
+    )
 
 
 def add_parser(commands: Any) -> None:
@@ -65,6 +87,15 @@ def add_parser(commands: Any) -> None:
         help="instead, plant a switch in these real reads, at the best-read helix of --structures; "
         "writes a FASTA too",
     )
+    add(
+        "--condition",
+        type=_condition,
+        action="append",
+        metavar="NAME=P,P",
+        help="a condition with these proportions; repeatable; writes a sample sheet too",
+    )
+    add("--replicates", type=whole_number_from(1), metavar="N", help="of each condition (2)")
+    add("--dispersion", type=float, metavar="X", help="of a helix's rate between replicates (0)")
     add("--seed", type=whole_number_from(0), default=0, metavar="N")
     parser.set_defaults(run=lambda args: run(args, parser.error))
 
@@ -80,9 +111,13 @@ def _chosen_rna(args: argparse.Namespace) -> "Rna":
 
 
 def _refuse_to_overwrite_inputs(args: argparse.Namespace) -> None:
-    from iris_rna.formats.simulated import simulation_files
+    from iris_rna.formats.simulated import condition_files, simulation_files
 
-    for file in simulation_files(args.output, with_reference=bool(args.plant)):
+    reads = [args.output]
+    if args.condition or args.replicates:
+        names = list(dict(args.condition or ())) or [ONLY_CONDITION]
+        reads = list(condition_files(args.output, names, args.replicates or 2))
+    for file in (f for r in reads for f in simulation_files(r, with_reference=bool(args.plant))):
         for option in ("reference", "structures", "like", "plant"):
             given = getattr(args, option)
             if given and given.exists() and file.exists() and file.samefile(given):
@@ -128,17 +163,20 @@ def _plant(args: argparse.Namespace, rna: "Rna", structure: str) -> int:
 
 def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
     from iris_rna.analysis.random_folds import random_structures
-    from iris_rna.analysis.simulation import Experiment, simulate
-    from iris_rna.formats.simulated import read_true_ensemble, write_simulation
+    from iris_rna.analysis.simulation import Experiment, simulate, simulate_conditions
+    from iris_rna.formats.simulated import read_true_ensemble, write_conditions, write_simulation
 
     if args.plant:
-        for name in ("K", "depth", *EXPERIMENT_OPTIONS, "like"):
+        for name in ("K", "depth", *EXPERIMENT_OPTIONS, "like", "condition", "replicates"):
             if getattr(args, name) is not None:
                 option = "-K" if name == "K" else f"--{name.replace('_', '-')}"
                 usage_error(f"{option} does not apply to --plant, which keeps the real reads.")
         shares = args.proportions or (1, 1)
         if not (args.structures and len(shares) == 2 and min(shares) >= 0 and sum(shares) > 0):
             usage_error("--plant needs --structures, and two --proportions or none.")
+    conditions = dict(args.condition or ())
+    if len(conditions) < len(args.condition or ()) or (conditions and args.proportions):
+        usage_error("Give each --condition once, with its own proportions and no --proportions.")
     _refuse_to_overwrite_inputs(args)
     if args.plant:
         rna = _chosen_rna(args)
@@ -154,9 +192,17 @@ def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
     if args.structures:
         structures, proportions = read_true_ensemble(args.structures, rna)
     else:
-        count = args.K or len(args.proportions or ()) or 2
+        count = args.K or len(next(iter(conditions.values()), args.proportions or ())) or 2
         structures, proportions = random_structures(rna, count, seed=args.seed), [1.0] * count
     proportions = args.proportions or proportions
+    if conditions or args.replicates:
+        conditions = conditions or {ONLY_CONDITION: proportions}
+        libraries = simulate_conditions(
+            structures, conditions, experiment, replicates=args.replicates or 2, seed=args.seed
+        )
+        sheet = write_conditions(args.output, rna, libraries, structures, conditions)
+        print(f"Wrote {experiment.reads:,} simulated reads for each sample of {sheet}")
+        return 0
     duplexes = simulate(structures, proportions, experiment, seed=args.seed)
     _, truth = write_simulation(args.output, rna, duplexes, structures, proportions)
     print(f"Wrote {duplexes.total:,} simulated reads to {args.output}, and the truth to {truth}")

@@ -2,7 +2,7 @@
 
 from os import PathLike
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Annotated, Any, TypeVar
 
 import msgspec
 import numpy as np
@@ -17,6 +17,7 @@ from iris_rna.runtime.atomic import write_atomically
 from iris_rna.runtime.errors import FormatError, IrisError
 
 FORMAT = 1
+Result = TypeVar("Result")
 ARM_STARTS = np.array([1, 0, 1, 0])
 Whole = Annotated[int, msgspec.Meta(ge=0, lt=2**31)]
 Position = Annotated[int, msgspec.Meta(ge=1, lt=2**31)]
@@ -29,8 +30,11 @@ class _StoredDuplexes(msgspec.Struct):
     samples: tuple[Sample, ...] = ()
 
 
-class _Stamp(msgspec.Struct):
+class _Format(msgspec.Struct):
     format: int
+
+
+class _Stamp(_Format):
     rna: str
 
 
@@ -76,9 +80,10 @@ def is_ensemble_file(path: Path) -> bool:
     return True
 
 
-def ensemble_bytes(ensemble: Ensemble) -> bytes:
+def stored_bytes(result: Any) -> bytes:
+    """An `Ensemble`, or any other dataclass of results."""
     encode = msgspec.json.Encoder(enc_hook=encode_value).encode
-    fields = {"format": FORMAT, **vars(ensemble)}
+    fields = {"format": FORMAT, **vars(result)}
     # A key per line: the head is readable, and the long tables stay compact.
     lines = (encode(key) + b": " + encode(value) for key, value in fields.items())
     return b"{\n" + b",\n".join(lines) + b"\n}\n"
@@ -87,21 +92,25 @@ def ensemble_bytes(ensemble: Ensemble) -> bytes:
 def write_ensemble(ensemble: Ensemble, path: str | PathLike[str]) -> None:
     if Path(path).exists() and not is_ensemble_file(Path(path)):
         raise IrisError(f"{path} exists and is not an IRIS result. Choose another name.")
-    write_atomically(path, ensemble_bytes(ensemble))
+    write_atomically(path, stored_bytes(ensemble))
+
+
+def read_stored(path: str | PathLike[str], kind: type[Result]) -> Result:
+    content = Path(path).read_bytes()
+    try:
+        if (found := msgspec.json.decode(content, type=_Format).format) != FORMAT:
+            raise FormatError(path, f"it has result format {found}. Upgrade IRIS to open it.")
+        return msgspec.json.decode(content, type=kind, dec_hook=_decode)
+    except FormatError:
+        raise
+    except (msgspec.DecodeError, ValueError, LookupError, OverflowError, IrisError) as error:
+        raise FormatError(path, f"not a whole IRIS result ({error}).") from error
 
 
 def read_ensemble(path: str | PathLike[str]) -> Ensemble:
     if Path(path).is_dir():
         raise FormatError(path, "is a folder. Give the ensemble.json of one RNA in it.")
-    content = Path(path).read_bytes()
-    try:
-        if (found := msgspec.json.decode(content, type=_Stamp).format) != FORMAT:
-            raise FormatError(path, f"it has result format {found}. Upgrade IRIS to open it.")
-        ensemble = msgspec.json.decode(content, type=Ensemble, dec_hook=_decode)
-    except FormatError:
-        raise
-    except (msgspec.DecodeError, ValueError, LookupError, OverflowError, IrisError) as error:
-        raise FormatError(path, f"not a whole IRIS result ({error}).") from error
+    ensemble = read_stored(path, Ensemble)
     if fault := next(faults(ensemble), None):
         raise FormatError(path, f"{fault}. Run iris predict again to replace it.")
     return ensemble

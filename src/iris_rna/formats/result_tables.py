@@ -22,23 +22,25 @@ GROUP_COLUMNS = (
     "group rna1 start1 end1 rna2 start2 end2 reads expected q_value kind hybrid conflicts "
     "probability stability switches"
 )
+CONTROL_COLUMNS = ["control_reads", "enrichment"]
 GROUP_READS_COLUMNS = "group sample read start1 end1 start2 end2 reads"
 
 
-def _text(header: list[str], rows: Iterable[Iterable[object]]) -> str:
+def table_text(header: list[str], rows: Iterable[Iterable[object]]) -> str:
     lines = (["" if cell is None else str(cell) for cell in row] for row in rows)
     return "".join("\t".join(cells) + "\n" for cells in (header, *lines))
 
 
 def _table(header: list[str], rna: str, rows: Iterable[Iterable[object]]) -> str:
     name = spreadsheet_text(rna)
-    return _text(header, ((name, *row) for row in rows))
+    return table_text(header, ((name, *row) for row in rows))
 
 
 def group_table(ensemble: Ensemble) -> str:
     name, conflicts = spreadsheet_text(ensemble.rna), ensemble.conflicts_of()
     switches = [switch.groups for switch in ensemble.switches if switch.groups]
     by_sample = [spreadsheet_text(f"reads:{sample.name}") for sample in ensemble.duplexes.samples]
+    controlled = CONTROL_COLUMNS if "control" in ensemble.parameters else []
     rows = (
         (
             g.number,
@@ -47,11 +49,12 @@ def group_table(ensemble: Ensemble) -> str:
             ",".join(map(str, conflicts[g.number])),
             *(g.probability, g.stability),
             ",".join(str(sum(both) - g.number) for both in switches if g.number in both),
+            *(getattr(g, column) for column in controlled),
             *g.reads_by_sample,
         )
         for g in ensemble.groups
     )
-    return _text(GROUP_COLUMNS.split() + by_sample, rows)
+    return table_text(GROUP_COLUMNS.split() + controlled + by_sample, rows)
 
 
 def group_reads_table(duplexes: Duplexes, numbers: NDArray, names: Sequence[str]) -> str:
@@ -66,7 +69,7 @@ def group_reads_table(duplexes: Duplexes, numbers: NDArray, names: Sequence[str]
         duplexes.counts[rows].tolist(),
         strict=True,
     )
-    return _text(GROUP_READS_COLUMNS.split(), cells)
+    return table_text(GROUP_READS_COLUMNS.split(), cells)
 
 
 def helix_table(ensemble: Ensemble, helices: Iterable[ListedHelix]) -> str:

@@ -1,7 +1,8 @@
 """Simulated reads as BAM or BEDPE, with the structures that they came from."""
 
 import re
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 import pysam
@@ -61,6 +62,11 @@ def simulation_files(path: Path, *, with_reference: bool = False) -> tuple[Path,
     return (path, truth, reference) if with_reference else (path, truth)
 
 
+def write_reference(path: Path, rna: Rna) -> Path:
+    write_atomically(path, f">{rna.name} for reads {SIMULATED}\n{rna.sequence}\n")
+    return path
+
+
 def write_simulation(
     path: Path,
     rna: Rna,
@@ -86,7 +92,7 @@ def write_simulation(
     )
     write_atomically(truth, "".join(records))
     if with_reference:
-        write_atomically(reference, f">{rna.name} for reads {SIMULATED}\n{rna.sequence}\n")
+        write_reference(reference, rna)
     if path.suffix == ".bam":
         write_bam(path, [(rna, duplexes)])
     else:
@@ -120,3 +126,38 @@ def _stated_shares(path: Path, count: int) -> list[float]:
     # A share that was rounded to 0 must stay positive to be simulated.
     shares = [float(header[1]) or 1e-6 for header in headers if header]
     return shares if len(shares) == count else [1.0] * count
+
+
+def condition_files(path: Path, conditions: Iterable[str], replicates: int) -> dict[Path, str]:
+    """Each replicate's file of reads, named after `path`, and its condition."""
+    simulation_files(path)
+    stem, suffix = re.split(r"(?=\.(?:bam|bedpe(?:\.gz)?)$)", path.name)
+    return {
+        path.with_name(f"{stem}.{name}_{number}{suffix}"): name
+        for name in conditions
+        for number in range(1, replicates + 1)
+    }
+
+
+def write_conditions(
+    path: Path,
+    rna: Rna,
+    libraries: Mapping[str, Sequence[Duplexes]],
+    structures: Sequence[str],
+    proportions: Mapping[str, Sequence[float]],
+) -> Path:
+    """Write each replicate with its truth, and a sample sheet, which is named."""
+    reads = [each for own in libraries.values() for each in own]
+    files = condition_files(path, libraries, len(reads) // len(libraries))
+    lines, numbers = [f"# Reads {SIMULATED}", "sample\tcondition\treads"], Counter[str]()
+    for file, name in files.items():
+        numbers[name] += 1
+        lines.append(f"{name}_{numbers[name]}\t{name}\t{file.name}")
+    sheet = path.with_name(f"{path.name}.samples.tsv")
+    text = "\n".join(lines) + "\n"
+    if sheet.exists() and sheet.read_bytes() != text.encode():
+        raise IrisError(f"{sheet} exists, and lists other samples. Choose another -o.")
+    for (file, name), duplexes in zip(files.items(), reads, strict=True):
+        write_simulation(file, rna, duplexes, structures, proportions[name])
+    write_atomically(sheet, text)
+    return sheet

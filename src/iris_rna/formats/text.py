@@ -92,12 +92,15 @@ def text_chunks(
 
 
 def content_lines(
-    path: FilePath, size: int = CHUNK_SIZE, longest_line: int = LONGEST_LINE
+    path: FilePath,
+    size: int = CHUNK_SIZE,
+    longest_line: int = LONGEST_LINE,
+    margins: str | None = None,
 ) -> Iterator[tuple[int, str]]:
-    """Numbered lines, without outer spaces, blank lines, empty table rows and # comments."""
+    """Numbered lines, without outer spaces or `margins`, empty lines and rows, and # comments."""
     for first, chunk, _ in text_chunks(path, size, longest_line):
         for number, line in enumerate(chunk.split("\n"), first):
-            line = line.strip()
+            line = line.strip(margins)
             if line.strip(',;"\t ') and not COMMENT.match(line):
                 yield number, line
 

@@ -13,8 +13,9 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import convolve1d, map_coordinates
 
-from iris_rna.groups.contact_map import ContactMap, sums_around
+from iris_rna.groups.contact_map import ContactMap, contact_map, sums_around
 from iris_rna.groups.significance import Expectation
+from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.read_model import ReadModel
 
 BANDS_PER_OCTAVE = 4  # of spans
@@ -116,37 +117,55 @@ class _Nulls:
 
 
 class Background:
-    """The clusters of a `control`, scaled by depth, are background too."""
+    """The clusters of a `control`, times its `scale`, are background too."""
 
     def __init__(
-        self, reads: ContactMap, model: ReadModel, control: "Background | None" = None
+        self,
+        reads: ContactMap,
+        model: ReadModel,
+        control: "Background | None" = None,
+        scale: float = 1.0,
     ) -> None:
-        self.reads, self.model, self.control = reads, model, control
+        self.reads, self.model, self.control, self.scale = reads, model, control, scale
         core = CORE * reads.radius
         nulls = _Nulls(reads, reads.points, core, model)
         around = sums_around(reads, reads.counts, reads.points, core)
-        self._counts = reads.counts
+        self.counts = reads.counts  # of each cell, those that chance could give
         for _ in range(ROUNDS):
-            expected = nulls.expected(self._counts)
+            expected = nulls.expected(self.counts)
             surplus = np.maximum(around - 1 - expected.mean, 0)
             sureness = -np.expm1(-((surplus / (model.chance_sds * expected.sd + 1)) ** 2))
-            self._counts = reads.counts * (1 - sureness * surplus / around)
+            self.counts = reads.counts * (1 - sureness * surplus / around)
         expected = self._with_control(expected, reads.points, core)
         # A read is no evidence for itself, so a lone one counts for nothing.
         beyond = around - 1 - expected.mean - model.chance_sds * expected.sd
         self.signal_share: NDArray[np.float64] = np.maximum(beyond, 0) / around
 
+    @property
+    def chance_share(self) -> NDArray[np.float64]:
+        """For each row of the reads, the most of it that chance could give."""
+        return (self.counts / self.reads.counts)[self.reads.cell_of]
+
     def _with_control(self, expected: Expectation, places: NDArray, radius: float) -> Expectation:
         if self.control is None:
             return expected
         theirs = self.control.reads
-        clustered = sums_around(theirs, theirs.counts - self.control._counts, places, radius)
-        scaled = clustered * self.reads.counts.sum() / theirs.counts.sum()
+        clustered = sums_around(theirs, theirs.counts - self.control.counts, places, radius)
+        scaled = clustered * self.scale
         mean = expected.mean + scaled
         return Expectation(mean, expected.dispersion + (scaled / mean) ** 2 / (clustered + 1))
 
     def at(self, places: NDArray) -> Expectation:
         """The reads that chance puts within a group's radius of each place."""
         radius = self.reads.radius
-        expected = _Nulls(self.reads, places, radius, self.model).expected(self._counts)
+        expected = _Nulls(self.reads, places, radius, self.model).expected(self.counts)
         return self._with_control(expected, places, radius)
+
+
+def background_by_sample(duplexes: Duplexes, length: int) -> NDArray:
+    """Each sample's reads that lie in no cluster."""
+    shares = np.empty(0)
+    if duplexes.total:
+        model = ReadModel()
+        shares = Background(contact_map(duplexes, length, model.radius), model).chance_share
+    return np.bincount(duplexes.sample, duplexes.counts * shares, len(duplexes.samples))

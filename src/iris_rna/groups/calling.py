@@ -8,8 +8,9 @@ from scipy.special import gammainc
 
 from iris_rna.groups.background import Background
 from iris_rna.groups.clusters import assign, find_modes
-from iris_rna.groups.contact_map import centres_of, contact_map
+from iris_rna.groups.contact_map import ContactMap, centres_of, contact_map
 from iris_rna.groups.significance import q_values, tests_per_place
+from iris_rna.model.control import Control
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.read_model import ReadModel
 
@@ -31,6 +32,7 @@ class Groups:
     expected: NDArray[np.float64]
     q_values: NDArray[np.float64]
     critical_reads: NDArray[np.float64]  # the fewest that would be significant
+    control_reads: NDArray[np.float64] | None = None
 
     def __len__(self) -> int:
         return len(self.modes)
@@ -45,30 +47,54 @@ class Groups:
         return gammainc(self.critical_reads, self.reads)
 
 
-def _tested(duplexes: Duplexes, background: Background, modes: NDArray) -> Groups:
+def _counted(
+    duplexes: Duplexes, length: int, modes: NDArray, radius: float
+) -> tuple[NDArray[np.intp], NDArray[np.float64]]:
+    group_of = assign(centres_of(duplexes.whole_arms(length)), modes, radius)
+    return group_of, np.bincount(group_of + 1, duplexes.counts, len(modes) + 1)[1:].astype(float)
+
+
+def _tested(
+    duplexes: Duplexes, background: Background, modes: NDArray, control: Control | None
+) -> Groups:
     points, radius = background.reads, round(background.reads.radius, DECIMALS)
-    group_of = assign(centres_of(duplexes.whole_arms(points.length)), modes, radius)
-    reads = np.bincount(group_of + 1, duplexes.counts, len(modes) + 1)[1:].astype(float)
+    group_of, reads = _counted(duplexes, points.length, modes, radius)
     expected, tests = background.at(modes), tests_per_place(points, modes)
     q, rate = q_values(expected.p_values(reads), tests), background.model.false_discovery_rate
     critical = expected.critical_counts(rate * np.minimum(max((q < rate).sum(), 1) / tests, 1))
-    return Groups(duplexes, background, radius, modes, group_of, reads, expected.mean, q, critical)
+    theirs = _counted(control.duplexes, points.length, modes, radius)[1] if control else None
+    return Groups(
+        duplexes, background, radius, modes, group_of, reads, expected.mean, q, critical, theirs
+    )
+
+
+def _background(reads: ContactMap, model: ReadModel, control: Control | None) -> Background:
+    if control is None:
+        return Background(reads, model)
+    theirs = None
+    if control.duplexes.total:
+        theirs = Background(contact_map(control.duplexes, reads.length, model.radius), model)
+    return Background(reads, model, theirs, control.depths.scale)
+
+
+def count_on_groups(groups: Groups, duplexes: Duplexes, control: Control | None) -> Groups:
+    """The same groups, with these reads and their own background."""
+    pooled, model = groups.background.reads, groups.background.model
+    reads = contact_map(duplexes, pooled.length, model.radius, pooled.arm)
+    return _tested(duplexes, _background(reads, model, control), groups.modes, control)
 
 
 def find_groups(
-    duplexes: Duplexes, length: int, model: ReadModel, control: Duplexes | None = None
+    duplexes: Duplexes, length: int, model: ReadModel, control: Control | None = None
 ) -> Groups | None:
     """None without reads."""
     if not duplexes.total:
         return None
-    theirs = None
-    if control is not None and control.total:
-        theirs = Background(contact_map(control, length, model.radius), model)
-    background = Background(contact_map(duplexes, length, model.radius), model, theirs)
+    background = _background(contact_map(duplexes, length, model.radius), model, control)
     modes = find_modes(background.reads, model.fewest_group_reads).round(DECIMALS)
-    every = _tested(duplexes, background, modes)
+    every = _tested(duplexes, background, modes, None)
     others = np.flatnonzero(~every.significant & (every.reads >= model.fewest_group_reads))
     most = max(LISTED_OTHERS, length // BASES_PER_LISTED_OTHER)
     listed = every.significant
     listed[others[np.argsort(-every.reads[others], kind="stable")[:most]]] = True
-    return _tested(duplexes, background, modes[listed])
+    return _tested(duplexes, background, modes[listed], control)

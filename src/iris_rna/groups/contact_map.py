@@ -29,9 +29,11 @@ def centres_of(arms: NDArray) -> NDArray[np.float64]:
     return np.sort((arms[:, ::2] + arms[:, 1::2] - 1) / 2, axis=1)
 
 
-def contact_map(duplexes: Duplexes, length: int, radius_in_arms: float) -> ContactMap:
+def contact_map(
+    duplexes: Duplexes, length: int, radius_in_arms: float, arm: float | None = None
+) -> ContactMap:
     arms, counts = duplexes.whole_arms(length), duplexes.counts
-    arm = float(np.diff(arms)[:, ::2].mean(axis=1) @ counts / counts.sum())
+    arm = arm or float(np.diff(arms)[:, ::2].mean(axis=1) @ counts / counts.sum())
     radius = max(radius_in_arms * arm, 2.0)
     centres, cell = centres_of(arms), max(radius // CELLS_PER_RADIUS, 1.0)
     cells = (centres // cell).astype(np.int64)

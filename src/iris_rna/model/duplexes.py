@@ -1,6 +1,6 @@
 """The two-arm reads of one RNA."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field
 from enum import IntEnum
 from functools import cached_property
@@ -90,6 +90,10 @@ class TwoArmRows:
     def sample(self) -> NDArray[np.int16]:
         """Each row's index into `samples`."""
         return np.array(sample_numbers(self.files, self.samples), np.int16)[self.source]
+
+    def of_samples(self, names: Collection[str]) -> Self:
+        """The rows of these samples. The others stay listed, without rows."""
+        return self[np.array([each.name in names for each in self.samples])[self.sample]]
 
     @property
     def centres(self) -> NDArray[np.float64]:

@@ -104,6 +104,8 @@ class Group:
     kind: Literal["duplex", "contact"]
     hybrid: str
     probability: float  # of the likeliest helix between its arms
+    control_reads: int | None = None
+    enrichment: float | None = None  # over the control, at equal depth
 
     @property
     def is_explained(self) -> bool:

@@ -4,6 +4,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iris_rna.model.rna import Span
 from iris_rna.model.structure import PairProbabilities, Pairs
@@ -40,7 +41,9 @@ class Finding:
     groups: tuple[int, int]
     states: tuple[int, int]
     proportions: tuple[float, float]
+    intervals: tuple[tuple[float, float] | None, ...]
     stability: float
+    own_rows: tuple[NDArray[np.intp], ...]  # of its group's reads that it alone explains
 
 
 @dataclass(frozen=True)

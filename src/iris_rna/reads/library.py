@@ -87,8 +87,16 @@ class Library:
     def rna(self, name: str) -> Rna:
         return self._reference.rna(self._number(name))
 
+    @property
+    def rows_by_rna(self) -> NDArray[np.intp]:
+        """For each RNA of the reference, asked for or not."""
+        return np.diff(self._first)
+
     def duplexes(self, name: str) -> Duplexes:
-        rows = self._rows(name)
+        return self.duplexes_on(self._number(name))
+
+    def duplexes_on(self, number: int) -> Duplexes:
+        rows = slice(*self._first[number : number + 2].tolist())
         if not self._files:
             return Duplexes()
         return Duplexes(

@@ -1,15 +1,18 @@
 """Figures, pages and exports, from stored results alone. Matplotlib loads on first use."""
 
 from collections.abc import Sequence
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
+
+from iris_rna.formats.file_names import COMPARISON_PAGE, INDEX, REPORT
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
+    from iris_rna.model.comparison import Comparison
     from iris_rna.model.ensemble import Ensemble
     from iris_rna.model.summary import SummaryRow
 
-REPORT = "report.html"
 FIGURE_FORMATS = ("svg", "pdf", "png")
 
 
@@ -25,11 +28,20 @@ def result_files(ensemble: "Ensemble", *, page: bool = True) -> dict[str, bytes]
     return {name: text.encode() for name, text in files.items()}
 
 
-def index_page(rows: Sequence["SummaryRow"], *, pages: bool = True) -> str:
-    """index.html. With `pages`, a row links to its report, and otherwise to its folder."""
+def overview_pages(
+    folder: Path, rows: Sequence["SummaryRow"], comparison: "Comparison | None"
+) -> dict[str, str]:
+    """The pages of the run in `folder` as a whole, by file name. Each links to the others."""
     from iris_rna.report.index import index_text
 
-    return index_text(rows, REPORT if pages else "")
+    names = [INDEX] * (len(rows) > 1) + [COMPARISON_PAGE] * bool(comparison)
+    links = {name: [other for other in names if other != name] for name in names}
+    pages = {INDEX: index_text(rows, links[INDEX])} if INDEX in names else {}
+    if comparison:
+        from iris_rna.report.comparison_page import comparison_page
+
+        pages[COMPARISON_PAGE] = comparison_page(folder, comparison, links[COMPARISON_PAGE])
+    return pages
 
 
 def plot(ensemble: "Ensemble", kind: str = "arcs", **options: Any) -> "Figure":

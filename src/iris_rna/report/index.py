@@ -10,14 +10,14 @@ SHOWN_AT_ONCE = 500
 ORDER = {FAILED: 0, OK: 1}  # a failure must not hide below thousands of rows
 
 
-def index_text(rows: Sequence[SummaryRow], linked_file: str) -> str:
+def index_text(rows: Sequence[SummaryRow], links: Sequence[str] = ()) -> str:
     ordered = sorted(rows, key=lambda row: (ORDER.get(row.status, len(ORDER)), -row.reads))
     counts = Counter(row.status for row in rows)
     return render(
         "index.html",
         rows=ordered,
         shown=SHOWN_AT_ONCE,
-        linked_file=linked_file,
+        links=links,
         folded=counts[OK],
         skipped=counts[SKIPPED],
         failed=counts[FAILED],

@@ -13,7 +13,7 @@ from iris_rna.report import findings
 from iris_rna.report.budget import Plan, plan_figures
 from iris_rna.report.figures import KINDS
 from iris_rna.report.figures.drawing import LONGEST_DRAWN
-from iris_rna.report.figures.plate import house_style
+from iris_rna.report.figures.plate import Plate, house_style
 from iris_rna.report.inline_svg import inline_svg, packed
 from iris_rna.report.templating import render
 from iris_rna.report.view import View
@@ -28,6 +28,11 @@ class PageFigure:
     name: str  # of its download
     svg: str
     is_packed: bool
+
+
+def page_figure(plate: Plate, kind: str, name: str, *, is_packed: bool = False) -> PageFigure:
+    svg = inline_svg(plate, name)
+    return PageFigure(kind, name, packed(svg) if is_packed else svg, is_packed)
 
 
 @dataclass(frozen=True)
@@ -68,9 +73,8 @@ def _section(view: View, plan: Plan, mutual_information: Any = None) -> Section:
             kind, options = "conservation", {"mutual_information": mutual_information}
         if kind in plan.left_out:
             continue
-        name, is_packed = figure_name(view, kind), view.number is not None
-        svg = inline_svg(KINDS[kind](view, **options), name)
-        figures.append(PageFigure(kind, name, packed(svg) if is_packed else svg, is_packed))
+        plate, name = KINDS[kind](view, **options), figure_name(view, kind)
+        figures.append(page_figure(plate, kind, name, is_packed=view.number is not None))
 
     return Section(view, figures, colourings, list(findings.differences(view)))
 

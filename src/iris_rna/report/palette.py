@@ -22,6 +22,7 @@ REACTIVITY = ("#b9d3ea", "#f5ab35", "#d7301f")
 
 HEAT = ("#ffffff", "#c3c8cd", "#5a626b")
 MATRIX = ("#ffffff", "#8fc1e3", "#2171b5", "#08234d")
+DIVERGING = ("#2166ac", "#92c5de", "#ffffff", "#f4a582", "#b2182b")
 ENERGY = ("#2b7bba", "#9ecae1", "#f2f7fd")
 LANDSCAPE_SUPPORT = ("#f5fbf3", "#a1d99b", "#2a924a")
 

@@ -6,13 +6,16 @@ from concurrent.futures import BrokenExecutor, Future
 from pathlib import Path
 from typing import Any
 
+from iris_rna.formats.file_names import COMPARISON, ENSEMBLE, REPORT
 from iris_rna.formats.summary_table import read_summary
 from iris_rna.formats.text import FilePath
+from iris_rna.model.comparison import Comparison
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.rna import Rna
 from iris_rna.model.settings import one_of
 from iris_rna.model.summary import OK, SummaryRow
-from iris_rna.report import FIGURE_FORMATS, REPORT, index_page, result_files
+from iris_rna.report import FIGURE_FORMATS, overview_pages, result_files
+from iris_rna.report.comparison_page import plates
 from iris_rna.report.figures import KINDS
 from iris_rna.report.page import figure_name, kinds_for, report_page
 from iris_rna.report.view import View
@@ -22,8 +25,8 @@ from iris_rna.runtime.machine import usable_cores
 from iris_rna.runtime.progress import Progress, silent
 from iris_rna.runtime.schedule import as_they_finish
 from iris_rna.runtime.workers import SeparateProcesses, ThisProcess
-from iris_rna.store.output_folder import INDEX, OutputFolder
-from iris_rna.store.result_folder import ENSEMBLE, ResultFolder
+from iris_rna.store.output_folder import OutputFolder
+from iris_rna.store.result_folder import ResultFolder
 
 RNAS_PER_WORKER = 2  # with fewer, a process takes longer to start than it saves
 
@@ -58,7 +61,12 @@ def _rewrite(
     for path in stored.untouched_files():
         if path.suffix == ".bp" and path.name not in files:  # it has no arcs, which IGV cannot open
             path.unlink()
-    return SummaryRow.of(ensemble, folder.name), [folder / name for name in files], notes
+    written: list[Path] = []
+    for part in stored.parts():
+        _, theirs, kept = _rewrite(folder / part.path.name, formats, domain, alignment)
+        written, notes = written + theirs, notes + kept
+    written += [folder / name for name in files]
+    return SummaryRow.of(ensemble, folder.name), written, notes
 
 
 def _result_folders(path: Path) -> list[Path]:
@@ -81,6 +89,15 @@ def _with_the_others(rows: list[SummaryRow], output: OutputFolder) -> list[Summa
         cause = "it has been edited. Move it away, and try again."
         raise FormatError(output.summary, cause) from None
     return rows + [row for row in listed if row.status != OK]
+
+
+def _overviews(folder: Path, rows: list[SummaryRow], formats: Sequence[str]) -> dict[str, Any]:
+    comparison = Comparison.load(folder) if (folder / COMPARISON).is_file() else None
+    files: dict[str, Any] = {}
+    if comparison and formats:
+        for _, name, _, _, plate in plates(folder, comparison):
+            files |= {f"{name}.{suffix}": plate.to_bytes(suffix) for suffix in formats}
+    return files | overview_pages(folder, rows, comparison)
 
 
 def write_reports(
@@ -136,9 +153,9 @@ def write_reports(
         rows.sort(key=lambda row: row.folder)
         if is_run and output.summary.exists():
             rows = _with_the_others(rows, output)
-        if is_run and len(rows) > 1:
-            output.write({INDEX: index_page(rows)}, notes)
-            written.append(output.index)
+        if is_run and (overviews := _overviews(path, rows, formats)):
+            output.write(overviews, notes)
+            written += [path / name for name in overviews]
     for note in notes:
         notify(note)
     if failures:

@@ -7,8 +7,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from iris_rna.formats.comparison_files import comparison_files
+from iris_rna.formats.file_names import ENSEMBLE, OF_COMPARISON, SUMMARY
 from iris_rna.formats.summary_table import summary_text
 from iris_rna.formats.text import FilePath
+from iris_rna.model.comparison import Comparison
 from iris_rna.model.describe import counted
 from iris_rna.model.duplexes import ReadFates
 from iris_rna.model.ensemble import Ensemble
@@ -18,10 +21,12 @@ from iris_rna.reads import explain_no_reads
 from iris_rna.reads.diagnosis import explain_few_reads
 from iris_rna.reads.reference import ReferenceSource
 from iris_rna.reads.samples import ReadFiles
+from iris_rna.report import overview_pages
 from iris_rna.run.fingerprints import job_fingerprint, run_fingerprint
 from iris_rna.run.inputs import Inputs, Selection
 from iris_rna.run.job import Job
-from iris_rna.run.request import Request, take_fields
+from iris_rna.run.overviews import compare_results
+from iris_rna.run.request import Request, Samples, take_fields
 from iris_rna.run.task import Outcome, compute, memory_needed
 from iris_rna.runtime.caches import matplotlib_folder
 from iris_rna.runtime.errors import IrisError
@@ -29,8 +34,8 @@ from iris_rna.runtime.machine import usable_cores, usable_memory
 from iris_rna.runtime.progress import Progress, silent
 from iris_rna.runtime.schedule import as_they_finish
 from iris_rna.runtime.workers import SeparateProcesses, ThisProcess
-from iris_rna.store.output_folder import INDEX, SUMMARY, OutputFolder
-from iris_rna.store.result_folder import ENSEMBLE, ResultFolder, folder_names
+from iris_rna.store.output_folder import OutputFolder
+from iris_rna.store.result_folder import ResultFolder, folder_names
 
 SUBMITTED_AT_ONCE = 1_000  # to an executor whose size we do not know
 
@@ -54,11 +59,19 @@ class Run:
     fates: ReadFates
     notes: tuple[str, ...]
     sample_fates: dict[str, ReadFates]
+    comparison: Comparison | None = None
 
     def with_status(self, status: str) -> list[SummaryRow]:
         return [row for row in self.rows if row.status == status]
 
-    def load(self, rna: str) -> Ensemble:
+    def load(self, rna: str, condition: str | None = None) -> Ensemble:
+        """The ensemble of all samples, or of one condition of a comparison."""
+        if condition is not None:
+            names = [each.name for each in self.comparison.conditions] if self.comparison else []
+            if not self.comparison or rna not in self.comparison.folders or condition not in names:
+                raise IrisError(f"This run has no result for {rna} in condition {condition}.")
+            own = self.comparison.folders[rna][names.index(condition)]
+            return Ensemble.load(self.folder / own / ENSEMBLE)
         for row in self.with_status(OK):
             if row.rna == rna:
                 return Ensemble.load(self.folder / row.folder / ENSEMBLE)
@@ -83,6 +96,7 @@ class _Batch:
     ) -> None:
         library, selection = inputs.library, inputs.deep_enough(options.min_reads)
         self.run, self.output, self.options = run, output, options
+        self.conditions = inputs.request.conditions
         self.fates, self.sample_fates = library.fates, library.sample_fates
         self.rows = {
             name: SummaryRow(name, library.length(name), library.used(name), SKIPPED)
@@ -101,8 +115,7 @@ class _Batch:
                 self._fail(name, IrisError(explain_no_reads(library.fates_of(name))))
             else:
                 self.rows[name] = replace(row, note=f"fewer than {least:,} usable reads")
-        if len(self.jobs) > 1:
-            self.notes += inputs.evidence_notes()
+        self.notes += inputs.evidence_notes(several=len(self.jobs) > 1)
         if all(row.status == SKIPPED for row in self.rows.values()) and not self.fingerprints:
             deepest = max(self.rows.values(), key=lambda row: row.reads)
             raise IrisError(
@@ -170,17 +183,20 @@ class _Batch:
         return [row for row in rows.values() if row.status != OK or row.rna in finished]
 
     def finish(self) -> Run:
-        from iris_rna.report import index_page
-
-        rows = tuple(self.rows.values())
+        rows, comparison = tuple(self.rows.values()), None
         if any(row.status == OK for row in rows) or not self.output.results():
             self._retire_earlier_results()
-            listed = self._rows_of_folder()
-            files = {INDEX: index_page(listed)} if self.options.report and len(listed) > 1 else {}
-            self.output.write(
-                {**files, SUMMARY: summary_text(listed)}, self.notes, self.run, listed
-            )
-        return Run(self.output.path, rows, self.fates, tuple(self.notes), self.sample_fates)
+            listed, folder = self._rows_of_folder(), self.output.path
+            files = {SUMMARY: summary_text(listed)}
+            if self.conditions:
+                samples = list(self.sample_fates)
+                comparison = compare_results(folder, listed, self.conditions, samples)
+                files |= comparison_files(comparison)
+            if self.options.report:
+                files |= overview_pages(folder, listed, comparison)
+            self.output.write(files, self.notes, self.run, listed)
+        notes = tuple(self.notes)
+        return Run(self.output.path, rows, self.fates, notes, self.sample_fates, comparison)
 
     def results(
         self, names: list[str], progress: Progress
@@ -219,7 +235,7 @@ def run_batch(request: Request, output: Path, options: BatchOptions, progress: P
     if request.holds_arrays:
         raise IrisError("predict_all takes files. For reads or values in memory, use predict.")
     folder = OutputFolder(output)
-    folder.check()
+    folder.check(OF_COMPARISON if request.conditions else ())
     inputs = Inputs(request, progress, options.threads)
     batch = _Batch(inputs, run_fingerprint(request, options.report), folder, options)
     with (
@@ -234,7 +250,7 @@ def run_batch(request: Request, output: Path, options: BatchOptions, progress: P
 
 def predict_all(
     reference: ReferenceSource,
-    reads: ReadFiles,
+    reads: ReadFiles | None,
     output: FilePath,
     *,
     progress: Progress = silent,
@@ -249,3 +265,11 @@ def predict_all(
     batch_options = BatchOptions(**take_fields(BatchOptions, options))
     request = Request.of(reference=reference, reads=reads, **options)
     return run_batch(request, Path(output), batch_options, progress)
+
+
+def compare(reference: ReferenceSource, samples: Samples, output: FilePath, **options: Any) -> Run:
+    """As `predict_all`, and the run's `comparison` has each condition against the first.
+
+    `samples` is a sample sheet, or maps each condition to its replicates: files or `Sample`s.
+    """
+    return predict_all(reference, None, output, samples=samples, compare=True, **options)

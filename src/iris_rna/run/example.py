@@ -3,8 +3,8 @@
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from iris_rna.analysis.simulation import Experiment, simulate
-from iris_rna.formats.simulated import write_simulation
+from iris_rna.analysis.simulation import Experiment, simulate, simulate_conditions
+from iris_rna.formats.simulated import write_conditions, write_reference, write_simulation
 from iris_rna.model.rna import Rna
 from iris_rna.runtime.atomic import PARTIAL_PREFIX, write_atomically
 from iris_rna.store.ledger import Ledger
@@ -24,6 +24,8 @@ CONFORMATIONS = (
 )
 PROPORTIONS = (0.7, 0.3)
 EXPERIMENT = Experiment(reads=3000, efficiency_sd=0.1)
+CONDITIONS = {"before": (0.8, 0.2), "after": (0.3, 0.7)}
+REPLICATED = Experiment(reads=2000, efficiency_sd=0.1, dispersion=0.01)
 
 
 def write_example_inputs(folder: Path) -> tuple[Path, Path]:
@@ -36,12 +38,20 @@ def write_example_inputs(folder: Path) -> tuple[Path, Path]:
     return reference, reads
 
 
-def place_example_inputs(output: Path, notes: list[str]) -> tuple[Path, Path]:
-    """The FASTA and the BAM, in a run's folder. They never change, so any others there are kept."""
+def write_comparison_inputs(folder: Path) -> tuple[Path, Path]:
+    """The FASTA and the sample sheet."""
+    libraries = simulate_conditions(CONFORMATIONS, CONDITIONS, REPLICATED)
+    sheet = write_conditions(folder / "U2_simulated.bam", U2, libraries, CONFORMATIONS, CONDITIONS)
+    return write_reference(folder / "U2_simulated.fa", U2), sheet
+
+
+def place_example_inputs(output: Path, notes: list[str], *, compare: bool) -> tuple[Path, Path]:
+    """The inputs, in a run's folder. They never change, so any others there are kept."""
+    write = write_comparison_inputs if compare else write_example_inputs
     folder, inputs = OutputFolder(output), output / "inputs"
     folder.check()
     with folder.locked(), TemporaryDirectory(prefix=PARTIAL_PREFIX, dir=output) as scratch:
-        reference, reads = write_example_inputs(Path(scratch))
+        reference, reads = write(Path(scratch))
         files = {path.name: path.read_bytes() for path in sorted(Path(scratch).iterdir())}
         for name, content in Ledger().make_way(inputs, files, notes).items():
             write_atomically(inputs / name, content)

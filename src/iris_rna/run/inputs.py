@@ -8,12 +8,15 @@ import numpy as np
 
 from iris_rna.formats.names import listing
 from iris_rna.formats.reactivity import ReactivityFile
+from iris_rna.model.control import Control
 from iris_rna.model.duplexes import Duplexes, ReadFates
+from iris_rna.model.rna import Rna
 from iris_rna.reads import explain_no_reads
 from iris_rna.reads.from_fastq import FastqMapping
 from iris_rna.reads.reading import read_library
 from iris_rna.reads.reference import Reference
 from iris_rna.reads.samples import GivenFiles
+from iris_rna.run.controls import depths_by_background, depths_of
 from iris_rna.run.job import Job, folded_span
 from iris_rna.run.reactivities import Reactivities, probe_note
 from iris_rna.run.request import Request, is_files
@@ -59,7 +62,7 @@ class Inputs:
     def __init__(
         self, request: Request, progress: Progress = silent, threads: int | None = None
     ) -> None:
-        self._request, rules = request, request.read_rules
+        self.request, rules = request, request.read_rules
         file = _reactivity_file(request)
         reads, control = _files(request.reads), _files(request.control)
         if both := _resolved(reads) & _resolved(control):
@@ -76,13 +79,16 @@ class Inputs:
                 self._control = read_library(mapping.ready(control), reference, rules, progress)
         if reads.paths and not self.library.fates.used:
             raise IrisError(explain_no_reads(self.library.fates))
+        self._depths = None
+        if self._control and reads.paths:
+            self._depths = depths_of(self.library, self._control)
         on_control = self._control.diagnoses if self._control else ()
         self.diagnoses = (*self.library.diagnoses, *(f"Control: {each}" for each in on_control))
 
     def deep_enough(self, min_reads: int) -> Selection:
         """An RNA that the user singled out is run at any depth, and without reads all are."""
         library = self.library
-        singled_out = bool(self._request.rnas) or len(library.names) == 1
+        singled_out = bool(self.request.rnas) or len(library.names) == 1
         fewest = 0 if not library.samples else 1 if singled_out else min_reads
         names = tuple(name for name in library.names if library.used(name) >= fewest)
         return Selection(names, singled_out, fewest)
@@ -98,17 +104,18 @@ class Inputs:
         return self.job(names[0], Selection(names, singled_out=True))
 
     def job(self, name: str, among: Selection) -> Job:
-        request, library, notes = self._request, self.library, self.library.notes_on(name)
+        request, library, notes = self.request, self.library, self.library.notes_on(name)
         # Before the sequence is fetched, as it may be a chromosome's.
         folded_span(name, library.length(name), request.settings)
         rna = library.rna(name)
-        control = self._control_of(name, notes)
         if (duplexes := _in_memory(request.reads)) is None:
             duplexes, fates = library.duplexes(name), library.fates_of(name)
         else:
             fates = ReadFates(duplexes.total)
         rules = asdict(request.read_rules) if library.samples else {}
+        control = self._control_of(rna, duplexes, notes)
         job = Job(rna, duplexes, fates, request.settings, control, None, tuple(notes), rules)
+        job = replace(job, conditions=request.conditions)
         if self._reactivities:
             several = len(among.names) > 1
             return self._reactivities.added_to(job, several=several, singled_out=among.singled_out)
@@ -117,17 +124,23 @@ class Inputs:
         job = replace(job, reactivity=np.asarray(request.reactivity, float))
         return job if job.settings.probe else replace(job, notes=(*notes, probe_note(job)))
 
-    def _control_of(self, name: str, notes: list[str]) -> Duplexes | None:
-        if self._control is None:
-            return _in_memory(self._request.control)
-        if not len(control := self._control.duplexes(name)):
-            self._without_control.append(name)
+    def _control_of(self, rna: Rna, duplexes: Duplexes, notes: list[str]) -> Control | None:
+        theirs = self._control.duplexes(rna.name) if self._control else None
+        if theirs is None and (theirs := _in_memory(self.request.control)) is None:
+            return None
+        if not len(theirs):
+            self._without_control.append(rna.name)
             notes.append("The control has no usable read on this RNA, so nothing was discounted.")
-        return control
+        return Control(theirs, self._depths or depths_by_background([(duplexes, theirs)]))
 
-    def evidence_notes(self) -> list[str]:
-        """What became of the other evidence, over all jobs so far."""
-        notes = self._reactivities.summary() if self._reactivities else []
-        if lacking := self._without_control:
+    def evidence_notes(self, *, several: bool) -> list[str]:
+        """What became of the other evidence, over all jobs so far. A lone job has its own notes."""
+        notes = self._reactivities.summary() if self._reactivities and several else []
+        if self._depths:
+            notes.append(
+                f"Scaled by {self._depths.basis}, a control read stands for "
+                f"{self._depths.scale:.3g} of the samples' reads."
+            )
+        if several and (lacking := self._without_control):
             notes.append(f"The control has no usable read on {listing(lacking)}.")
         return notes

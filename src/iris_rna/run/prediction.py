@@ -10,6 +10,7 @@ from iris_rna.model.rna import Rna
 from iris_rna.reads.reference import ReferenceSource
 from iris_rna.run.inputs import Inputs
 from iris_rna.run.request import ReadSource, Request
+from iris_rna.run.solving import solve, solve_each
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.machine import usable_cores
 from iris_rna.runtime.progress import Progress, silent
@@ -46,7 +47,7 @@ def predict(
     other keywords are those of `Settings`, such as `method` and `k`.
     """
     job = Inputs(_request(reference, reads=reads, **options), progress, threads).only_job()
-    return job.run(threads or usable_cores(), progress)
+    return solve(job, threads or usable_cores(), progress)
 
 
 def predict_each_k(
@@ -66,4 +67,4 @@ def predict_each_k(
     for k in ks:
         replace(request.settings, k=k)  # refuses a bad number before the work starts
     job = Inputs(request, progress, threads).only_job()
-    return dict(zip(ks, job.run_for_each(ks, threads or usable_cores(), progress), strict=True))
+    return dict(zip(ks, solve_each(job, ks, threads or usable_cores(), progress), strict=True))

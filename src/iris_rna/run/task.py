@@ -2,11 +2,14 @@
 
 from dataclasses import dataclass
 
-from iris_rna.formats.ensemble_json import ensemble_bytes
+from iris_rna.formats.ensemble_json import stored_bytes
+from iris_rna.formats.file_names import COUNTS, ENSEMBLE
+from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.summary import SummaryRow
 from iris_rna.run.job import Job
+from iris_rna.run.solving import solve
 from iris_rna.runtime.progress import Progress, silent
-from iris_rna.store.result_folder import ENSEMBLE
+from iris_rna.store.result_folder import condition_folders
 
 # Measured peaks, rounded up.
 BYTES_PER_WORKER, BYTES_PER_BASE, BYTES_PER_READ = 450 << 20, 45 << 10, 1 << 10
@@ -29,7 +32,18 @@ def compute(
 ) -> Outcome:
     from iris_rna.report import result_files
 
-    ensemble = job.run(threads, progress)
+    files: dict[str, bytes] = {}
+    by_condition: list[Ensemble] = []
+    if job.conditions:
+        from iris_rna.run.conditions import solve_conditions
+
+        ensemble, by_condition, counted = solve_conditions(job, threads, progress)
+        files[COUNTS] = stored_bytes(counted)
+    else:
+        ensemble = solve(job, threads, progress)
     progress("Drawing the report" if report else "Writing", 1.0)
-    files = {**result_files(ensemble, page=report), ENSEMBLE: ensemble_bytes(ensemble)}
+    prefixes = ["", *(f"{name}/" for name in condition_folders(job.conditions))]
+    for prefix, each in zip(prefixes, [ensemble, *by_condition], strict=True):
+        own = {**result_files(each, page=report), ENSEMBLE: stored_bytes(each)}
+        files |= {prefix + name: content for name, content in own.items()}
     return Outcome(SummaryRow.of(ensemble, folder), files)

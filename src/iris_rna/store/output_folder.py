@@ -9,6 +9,7 @@ from itertools import count
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
+from iris_rna.formats.file_names import INDEX, SUMMARY
 from iris_rna.formats.summary_table import is_summary
 from iris_rna.model.summary import SummaryRow
 from iris_rna.runtime.atomic import PARTIAL_PREFIX, replacing
@@ -17,7 +18,6 @@ from iris_rna.runtime.errors import IrisError
 from iris_rna.store.ledger import Ledger
 from iris_rna.store.result_folder import MANIFEST, ResultFolder
 
-SUMMARY, INDEX = "summary.tsv", "index.html"
 RUN_MANIFEST = ".iris-run.json"
 PAGE_MARK = b'<meta name="generator" content="IRIS'
 
@@ -39,14 +39,15 @@ class OutputFolder:
     def manifest(self) -> RunManifest:
         return RunManifest.read(self.path / RUN_MANIFEST)
 
-    def check(self) -> None:
-        """Refuse, before any work is done, a folder that the results could not go to."""
+    def check(self, overviews: Sequence[str] = ()) -> None:
+        """Refuse, before any work is done, a folder that results and `overviews` cannot go to."""
         if self.path.exists() and not self.path.is_dir():
             raise IrisError(f"{self.path} is a file. Give a folder to -o.")
         require_writable(self.path)
         listed = self.manifest().files
-        for path, is_ours in ((self.summary, is_summary), (self.index, is_our_page)):
-            if path.exists() and path.name not in listed and not is_ours(path):
+        marked = {SUMMARY: is_summary, INDEX: is_our_page}  # 0.1 listed neither
+        for name in (name for name in (*marked, *overviews) if name not in listed):
+            if (path := self.path / name).exists() and not (name in marked and marked[name](path)):
                 raise IrisError(
                     f"{path} exists, and IRIS did not write it. Move it, or choose another -o."
                 )
@@ -55,7 +56,7 @@ class OutputFolder:
     def locked(self) -> Iterator[None]:
         """Keep other runs out, and clear away what a killed one left."""
         with writing_to(self.path), self._lock():
-            for pattern in (f"{PARTIAL_PREFIX}*", f"*/{PARTIAL_PREFIX}*"):
+            for pattern in (f"{depth}{PARTIAL_PREFIX}*" for depth in ("", "*/", "*/condition-*/")):
                 for partial in list(self.path.glob(pattern)):
                     shutil.rmtree(partial) if partial.is_dir() else partial.unlink()
             yield
@@ -94,7 +95,7 @@ class OutputFolder:
 
     def write(
         self,
-        files: Mapping[str, str],
+        files: Mapping[str, str | bytes],
         notes: list[str],
         run: str = "",
         rows: Sequence[SummaryRow] = (),
@@ -103,7 +104,9 @@ class OutputFolder:
         manifest = self.manifest()
         if run:
             manifest.run, manifest.rows = run, tuple(rows)
-        contents = {name: text.encode() for name, text in files.items()}
+        contents = {
+            n: text.encode() if isinstance(text, str) else text for n, text in files.items()
+        }
         manifest.save(self.path / RUN_MANIFEST, manifest.make_way(self.path, contents, notes))
 
     def retire_all_but(self, run: str, current: Mapping[str, str], notes: list[str]) -> None:
@@ -116,19 +119,22 @@ class OutputFolder:
             manifest, expected = folder.manifest(), current.get(folder.path.name)
             return manifest.fingerprint != expected if expected else manifest.run != run
 
-        if not (stale := list(filter(is_stale, self.results()))):
+        stale, manifest = list(filter(is_stale, self.results())), self.manifest()
+        # Some overviews are results in their own right.
+        if not stale and (manifest.run == run or manifest.files.keys() <= {SUMMARY, INDEX}):
             return
-        overviews = [path for path in (self.summary, self.index) if path.is_file()]
+        listed = {SUMMARY, INDEX, *manifest.files}
+        overviews = [p for p in sorted(self.path.iterdir()) if p.name in listed and p.is_file()]
         archive = next(p for n in count(1) if not (p := self.path / f"earlier-{n}.zip").exists())
         with (
             replacing(archive) as partial,
             ZipFile(partial, "w", ZIP_DEFLATED, strict_timestamps=False) as zipped,
         ):
-            results = (path for f in stale for path in (f.path / MANIFEST, *f.untouched_files()))
+            folders = (each for folder in stale for each in (folder, *folder.parts()))
+            results = (path for f in folders for path in (f.path / MANIFEST, *f.untouched_files()))
             for path in (*overviews, *results):
                 zipped.write(path, path.relative_to(self.path))
         notes.append(f"Moved an earlier run's results into {archive}. Another -o keeps runs apart.")
-        manifest = self.manifest()
         for path in overviews:
             manifest.withdraw(path, notes)
         for folder in stale:

@@ -3,7 +3,7 @@ import pytest
 
 import iris_rna as iris
 from iris_rna.analysis.scores import overlap
-from iris_rna.formats.ensemble_json import ensemble_bytes
+from iris_rna.formats.ensemble_json import stored_bytes
 from iris_rna.model.duplexes import Extent
 from iris_rna.model.structure import PairProbabilities, pairs_from_dot_bracket
 from iris_rna.run.example import CONFORMATIONS, U2
@@ -61,7 +61,7 @@ def test_domains_tile_the_rna_and_structures_span_it(ensemble):
 
 
 def test_one_thread_gives_the_same_result(genome, ensemble):
-    assert ensemble_bytes(iris.predict(*genome, threads=1)) == ensemble_bytes(ensemble)
+    assert stored_bytes(iris.predict(*genome, threads=1)) == stored_bytes(ensemble)
 
 
 def test_a_region_keeps_the_whole_rnas_numbering(genome):

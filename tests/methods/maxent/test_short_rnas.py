@@ -8,7 +8,7 @@ from iris_rna.analysis.simulation import reads_from_sites
 from iris_rna.folding.pair_set import all_pairs
 from iris_rna.folding.partition import Partition
 from iris_rna.folding.prior import prior_weights
-from iris_rna.formats.ensemble_json import ensemble_bytes
+from iris_rna.formats.ensemble_json import stored_bytes
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.structure import (
     PairProbabilities,
@@ -140,7 +140,7 @@ def test_a_pseudoknot_is_one_state_with_square_brackets():
 
 def test_the_order_of_the_reads_leaves_no_trace():
     duplexes = reads()
-    assert ensemble_bytes(iris.predict(U2, duplexes)) == ensemble_bytes(
+    assert stored_bytes(iris.predict(U2, duplexes)) == stored_bytes(
         iris.predict(U2, duplexes[::-1])
     )
 

@@ -41,12 +41,14 @@ class Evidence:
     weights: NDArray[np.float64]
     members: sparse.csr_array
     coverage: NDArray[np.float64]  # per base, 0 to 1: how telling a lack of reads is
+    bin_of: NDArray[np.intp]  # each row of the reads, or -1
 
     @classmethod
     def of(cls, groups: Groups | None, length: int, model: ReadModel, weight: float) -> "Evidence":
         if groups is None:
             nothing = ReadBins(length, np.empty((0, 4)), np.empty(0))
-            return cls(model, nothing, np.empty(0), sparse.csr_array((0, 0)), np.zeros(length))
+            members, bin_of = sparse.csr_array((0, 0)), np.empty(0, np.intp)
+            return cls(model, nothing, np.empty(0), members, np.zeros(length), bin_of)
         counts, grouped = groups.duplexes.counts, groups.group_of >= 0
         bins, bin_of = bin_reads(groups.duplexes, length)
         weights: NDArray = np.bincount(bin_of, weight * _weight_per_read(groups, model) * counts)
@@ -56,14 +58,19 @@ class Evidence:
         )
         arms = np.bincount(bins.centres.astype(int).ravel(), weights.repeat(2), length)
         density = np.maximum(uniform_filter1d(arms, COVERAGE_WINDOW), 0)
-        every = cls(model, bins, weights, members, density / (density + model.half_coverage))
-        return every.subset(weights > NEGLIGIBLE_WEIGHT)
+        coverage = density / (density + model.half_coverage)
+        return cls(model, bins, weights, members, coverage, bin_of).subset(
+            weights > NEGLIGIBLE_WEIGHT
+        )
 
     def subset(self, kept: NDArray[np.bool_]) -> "Evidence":
         members = self.members[:, np.flatnonzero(kept)]
-        return replace(
-            self, bins=self.bins.subset(kept), weights=self.weights[kept], members=members
-        )
+        bin_of = np.r_[np.where(kept, np.cumsum(kept) - 1, -1), -1][self.bin_of]
+        bins, weights = self.bins.subset(kept), self.weights[kept]
+        return replace(self, bins=bins, weights=weights, members=members, bin_of=bin_of)
+
+    def rows_in(self, bins: NDArray[np.bool_]) -> NDArray[np.bool_]:
+        return np.r_[bins, False][self.bin_of]
 
     def costs(self, pairs: PairSet) -> NDArray[np.float64]:
         """What each pair pays for the reads that it should give."""

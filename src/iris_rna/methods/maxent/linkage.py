@@ -1,16 +1,15 @@
 """Switches that share a helix or a domain, joined into one set of states."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse.csgraph import connected_components
 
-from iris_rna.methods.maxent.proportions import Interval, estimate_proportions
+from iris_rna.methods.maxent.proportions import Interval, estimate_proportions, move_proportions
 from iris_rna.methods.maxent.rivals import Samples
 from iris_rna.methods.maxent.switches import Rivalry
-from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Span
 from iris_rna.model.solution import Finding
 from iris_rna.model.structure import Pairs, contested_bases, crosses, pair_keys, within
@@ -46,6 +45,10 @@ class Variant:
     @property
     def own_bins(self) -> NDArray[np.bool_]:
         return np.any([switch.own_bins[side] for switch, side in self.sides], axis=0)
+
+    @property
+    def own_rows(self) -> NDArray[np.intp]:
+        return np.unique(np.concatenate([switch.own_rows[side] for switch, side in self.sides]))
 
     def holds(self, stem: Pairs) -> bool:
         return any(same_helix(stem, own) for own in self.stems)
@@ -84,19 +87,32 @@ def _variants_of(switches: list[Rivalry]) -> list[Variant]:
     return [variant for variant in variants if variant.sides]
 
 
-def _weighed(variants: list[Variant], samples: Samples, model: ReadModel) -> list[Variant]:
+def _weighed(variants: list[Variant], samples: Samples) -> list[Variant]:
     own = []
     for variant in variants:
         chosen = np.any([switch.samples[side] for switch, side in variant.sides], axis=0)
         own.append(samples.own_reads(variant.own_bins, samples.frequencies(chosen)))
     reads, exposure = np.stack(own, axis=1)
-    estimates = zip(variants, *estimate_proportions(reads, exposure, model), strict=True)
-    weighed = [Variant(variant.sides, float(share), ends) for variant, share, ends in estimates]
+    return _largest_first(variants, *estimate_proportions(reads, exposure, samples.evidence.model))
+
+
+def _largest_first(
+    variants: list[Variant], shares: NDArray, intervals: list[Interval]
+) -> list[Variant]:
+    estimates = zip(variants, shares.tolist(), intervals, strict=True)
+    weighed = (replace(each, proportion=share, interval=ends) for each, share, ends in estimates)
     return sorted(weighed, key=lambda variant: -variant.proportion)
 
 
+def reweighed(variants: list[Variant], reads: NDArray, expected: NDArray) -> list[Variant]:
+    """For some samples, with `reads` of each state's own where the pool implies `expected`."""
+    shares = np.array([variant.proportion for variant in variants])
+    intervals = [variant.interval or (0.0, 1.0) for variant in variants]
+    return _largest_first(variants, *move_proportions(shares, intervals, reads, expected))
+
+
 def linked_sets(
-    switches: list[Rivalry], domains: list[Span], samples: Samples, model: ReadModel
+    switches: list[Rivalry], domains: list[Span], samples: Samples
 ) -> list[list[Variant]]:
     """The states of each set, largest first. States of different sets can all be combined."""
     homes = [{home_of(stem, domains) for stem in each.stems} - {None} for each in switches]
@@ -111,19 +127,28 @@ def linked_sets(
                 linked[a, b] |= any(same_helix(x, y) or clash(x, y) for x, y in both)
     count, set_of = connected_components(linked, directed=False)
     members = ([switches[at] for at in np.flatnonzero(set_of == each)] for each in range(count))
-    return [_weighed(_variants_of(own), samples, model) for own in members]
+    return [_weighed(_variants_of(own), samples) for own in members]
 
 
 def findings_of(variants: list[Variant]) -> Iterator[Finding]:
-    """Each two helices once: a broad cluster can give a helix several groups."""
-    state_of = {(id(s), side): at for at, v in enumerate(variants) for s, side in v.sides}
+    """Each two helices once, best read first: a broad cluster can give a helix several groups."""
+    state_of = {(s.groups, side): at for at, v in enumerate(variants) for s, side in v.sides}
+    switches = (s for variant in variants for s, side in variant.sides if side == 0)
     listed: list[Rivalry] = []
-    for switch in (s for variant in variants for s, side in variant.sides if side == 0):
+    for switch in sorted(switches, key=lambda each: (-each.reads, each.groups)):
         if not any(
             all(any(same_helix(stem, each) for each in other.stems) for stem in switch.stems)
             for other in listed
         ):
             listed.append(switch)
-            a, b = state_of[id(switch), 0], state_of[id(switch), 1]
-            shares = variants[a].proportion, variants[b].proportion
-            yield Finding(switch.stems, switch.groups, (a, b), shares, switch.stability)
+            states = state_of[switch.groups, 0], state_of[switch.groups, 1]
+            a, b = (variants[state] for state in states)
+            yield Finding(
+                switch.stems,
+                switch.groups,
+                states,
+                (a.proportion, b.proportion),
+                (a.interval, b.interval),
+                switch.stability,
+                switch.own_rows,
+            )

@@ -27,7 +27,28 @@ def estimate_proportions(
     rates, helices = typical_rate(own_reads, exposure)
     shares = rates / rates.sum()
     variance = model.efficiency_sd**2 / helices + 1 / own_reads.sum(axis=1)
-    of_others = (shares**2 @ variance - shares**2 * variance) / (1 - shares) ** 2
-    reach = TWO_SIDED * np.sqrt(variance + of_others)
+    return shares, _intervals(shares, _of_log_odds(shares, variance))
+
+
+def move_proportions(
+    shares: NDArray, intervals: list[Interval], reads: NDArray, expected: NDArray
+) -> tuple[NDArray[np.float64], list[Interval]]:
+    """Those of some samples, with `reads` of each state where the pool's `shares` imply `expected`.
+
+    The helices' efficiencies are as unknown as in the pool.
+    """
+    moved = shares * (reads + 0.5) / (expected + 0.5)
+    moved /= moved.sum()
+    pooled = (np.diff(logit(intervals))[:, 0] / (2 * TWO_SIDED)) ** 2
+    return moved, _intervals(moved, pooled + _of_log_odds(moved, 1 / (reads + 0.5)))
+
+
+def _of_log_odds(shares: NDArray, variance: NDArray) -> NDArray[np.float64]:
+    """Their variance, from that of each state's log rate."""
+    return variance + (shares**2 @ variance - shares**2 * variance) / (1 - shares) ** 2
+
+
+def _intervals(shares: NDArray, variance: NDArray) -> list[Interval]:
+    reach = TWO_SIDED * np.sqrt(variance)
     low, high = (expit(logit(shares) + sign * reach).tolist() for sign in (-1, 1))
-    return shares, list(zip(low, high, strict=True))
+    return list(zip(low, high, strict=True))

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +18,7 @@ ANTICORRELATED = -0.3
 EXPLAINED = 2.0  # pairs, each counted by how well it fits a group's arms
 LEAK = 0.4  # a side's reads are its own if the other side explains less than this share of them
 SHORTEST_STEM = 3
+TYPICAL = 0.6  # of a side's samples; a helix that slips between two registers hovers around half
 CENTRAL = 0.15  # the least fit of a stem's best pair: a stem at the arms' ends has not their reads
 
 
@@ -27,20 +29,34 @@ class Samples:
     """
 
     def __init__(self, ensemble: Partition, evidence: Evidence) -> None:
-        self.pairs = ensemble.pairs.pairs
-        opened = ensemble.sample(SAMPLES, np.random.default_rng(0))
+        self.ensemble, self.evidence = ensemble, evidence
+        self.pairs, self.members = ensemble.pairs.pairs, evidence.members
+
+    @cached_property
+    def holds(self) -> sparse.csr_array:
+        """By pair and sample."""
+        opened = self.ensemble.sample(SAMPLES, np.random.default_rng(0))
         sample, base = np.nonzero(opened >= 0)
-        self.holds = sparse.csr_array(
+        return sparse.csr_array(
             (np.ones(len(base), np.float32), (opened[sample, base], sample)),
             (len(self.pairs), SAMPLES),
         )
-        self.bin_fit = evidence.bins.fit(ensemble.pairs)
-        self.visibility = evidence.bins.visibility(ensemble.pairs)
-        self.members = evidence.members
-        summed = evidence.members @ self.bin_fit
+
+    @cached_property
+    def bin_fit(self) -> sparse.csr_array:
+        return self.evidence.bins.fit(self.ensemble.pairs)
+
+    @cached_property
+    def visibility(self) -> NDArray[np.float64]:
+        return self.evidence.bins.visibility(self.ensemble.pairs)
+
+    @cached_property
+    def group_fit(self) -> sparse.csr_array:
+        """By group and pair, with 1 at each group's best pair."""
+        summed = self.members @ self.bin_fit
         peaks = np.full(summed.shape[0], 1e-9)
         np.maximum.at(peaks, summed.nonzero()[0], summed.data[summed.data > 0])
-        self.group_fit = (summed / peaks[:, None]).tocsr()  # 1 at the best pair
+        return (summed / peaks[:, None]).tocsr()
 
     def frequencies(self, chosen: NDArray[np.bool_]) -> NDArray[np.float64]:
         """Of each pair, among the chosen samples."""
@@ -81,7 +97,7 @@ def _side(
     own, other = ((holds @ each.astype(float)) / each.sum() for each in (chosen, rivals))
     if fit @ own < EXPLAINED or fit @ other > LEAK * (fit @ own):
         return None
-    typical = np.flatnonzero((own > 0.5) & (other < LEAK * own))
+    typical = np.flatnonzero((own > TYPICAL) & (other < LEAK * own))
     stems = [typical[rows] for rows in split_into_stems(pairs[typical])]
     stems = [rows for rows in stems if len(rows) >= SHORTEST_STEM]
     stems = [rows for rows in stems if fit[rows].max() >= CENTRAL]

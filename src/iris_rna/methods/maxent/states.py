@@ -11,7 +11,6 @@ from scipy.spatial import KDTree
 from iris_rna.folding.pair_set import PairSet
 from iris_rna.methods.maxent.fit import Fit
 from iris_rna.methods.maxent.linkage import Variant, clash, same_helix
-from iris_rna.methods.maxent.rivals import Samples
 from iris_rna.methods.maxent.switches import Rivalry
 from iris_rna.model.structure import PairProbabilities, Pairs, as_pairs, pair_keys
 
@@ -85,7 +84,7 @@ def mixture(
     return PairProbabilities.summed(parts).capped(length)  # needed only where two sets meet
 
 
-def knot_probabilities(knot: Rivalry, samples: Samples) -> PairProbabilities:
+def knot_probabilities(knot: Rivalry, pairs: Pairs) -> PairProbabilities:
     stem = knot.stems[1]
-    among_its_own = PairProbabilities(samples.pairs, samples.frequencies(knot.samples[1]))
+    among_its_own = PairProbabilities(pairs, knot.frequencies[1])
     return PairProbabilities(stem, MOST_KNOT_PROBABILITY * among_its_own.at(stem))

@@ -22,13 +22,17 @@ MOST_PAIRED = 0.35  # the share of a pseudoknot's bases that may pair otherwise
 
 @dataclass(frozen=True)
 class Rivalry:
-    """For each side: its group, its stem, its samples, and the bins that it alone explains."""
+    """For each side: its group, its stem, its samples, how often these hold each pair, and the
+    bins and the rows of its group that it alone explains. `reads` are the smaller group's."""
 
     groups: tuple[int, int]
     stems: tuple[Pairs, Pairs]
     samples: tuple[NDArray[np.bool_], NDArray[np.bool_]]
+    frequencies: tuple[NDArray, NDArray]
     own_bins: NDArray[np.bool_]
+    own_rows: tuple[NDArray[np.intp], ...]
     stability: float
+    reads: float
 
     @property
     def pairs(self) -> Pairs:
@@ -75,12 +79,17 @@ class _Judge:
 
     def rivalry(self, sides: tuple[Side, Side], stems: tuple[Pairs, Pairs]) -> Rivalry:
         a, b = sides
-        explained = np.array(
-            [self.samples.bin_fit @ self.samples.frequencies(side.samples) for side in sides]
-        )
+        frequencies = self.samples.frequencies(a.samples), self.samples.frequencies(b.samples)
+        explained = np.array([self.samples.bin_fit @ each for each in frequencies])
         own_bins = exclusive(explained)
         stability = self.stability(sides, explained, own_bins)
-        return Rivalry((a.group, b.group), stems, (a.samples, b.samples), own_bins, stability)
+        groups, chosen = (a.group, b.group), (a.samples, b.samples)
+        reads = self.groups.reads[list(groups)].min()
+        rows = tuple(
+            np.flatnonzero(self.evidence.rows_in(own) & (self.groups.group_of == group))
+            for group, own in zip(groups, own_bins, strict=True)
+        )
+        return Rivalry(groups, stems, chosen, frequencies, own_bins, rows, stability, reads)
 
     def is_free(self, stem: Pairs, beside: Side) -> bool:
         touching = np.isin(self.samples.pairs, stem).sum(axis=1)
@@ -108,6 +117,6 @@ def find_switches(
 
     def findings(rivalries: list[Rivalry]) -> list[Rivalry]:
         stable = (each for each in rivalries if each.stability >= evidence.model.least_stability)
-        return sorted(stable, key=lambda each: -groups.reads[list(each.groups)].min())
+        return sorted(stable, key=lambda each: -each.reads)
 
     return findings(switches), findings(knots)

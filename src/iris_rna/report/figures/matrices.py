@@ -17,7 +17,7 @@ LEFT, TOP, RIGHT, BELOW, KEY = 0.62, 0.24, 0.18, 0.42, 0.5  # inches
 SIDE_ALONE, SIDE_OF_TWO = 3.9, WIDTH / 2 - LEFT - RIGHT
 
 
-class _Grid:
+class Grid:
     """One map, or rows of two."""
 
     def __init__(self, view: View, count: int) -> None:
@@ -51,7 +51,7 @@ class _Grid:
             self.plate.mark("helix", number, axes, outline + self.view.first)
 
 
-def _states_over(grid: _Grid, pixels: NDArray) -> list[Line2D]:
+def _states_over(grid: Grid, pixels: NDArray) -> list[Line2D]:
     view, count = grid.view, len(grid.view.states)
     diameter = np.clip(POINTS * grid.side / view.length * 1.15, 1.5, 4)
     for index, upper in enumerate(range(0, count, 2)):
@@ -69,7 +69,7 @@ def _states_over(grid: _Grid, pixels: NDArray) -> list[Line2D]:
     ]
 
 
-def _long_range_over(grid: _Grid, pixels: NDArray) -> list[Line2D]:
+def _long_range_over(grid: Grid, pixels: NDArray) -> list[Line2D]:
     """Rings, and no local pairs: at this scale they would hide the reads."""
     view, axes = grid.view, grid.draw(0, "Reads across all domains", pixels)
     stems = {each.number: view.stems[each.number] for each in view.long_range_helices}
@@ -85,7 +85,7 @@ def support(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
     """The reads' support for every pair, under the pairs of one state on each side."""
     view = View.of(ensemble, domain)
     scale = Scale.of_support(palette.HEAT, view.support.max())
-    grid = _Grid(view, 1 if view.spans_domains else -(-len(view.states) // 2))
+    grid = Grid(view, 1 if view.spans_domains else -(-len(view.states) // 2))
     overlay = _long_range_over if view.spans_domains else _states_over
     symbols = overlay(grid, scale.pixels(view.support))
     plate, columns = grid.plate, min(len(symbols), 5)
@@ -96,7 +96,7 @@ def support(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
 
 
 def _draw_pairs(
-    grid: _Grid, index: int, title: str, pairs: NDArray, values: NDArray, scale: Scale
+    grid: Grid, index: int, title: str, pairs: NDArray, values: NDArray, scale: Scale
 ) -> None:
     """A cell shows the highest of its values."""
     view = grid.view
@@ -108,7 +108,7 @@ def _draw_pairs(
     grid.plate.colour_key(grid.left(index), grid.key_top, scale)
 
 
-def _draw_probabilities(grid: _Grid) -> None:
+def _draw_probabilities(grid: Grid) -> None:
     found, scale = grid.view.probabilities, Scale.linear("Probability", palette.MATRIX)
     _draw_pairs(grid, 0, "Pairs in the ensemble", found.pairs, found.values, scale)
 
@@ -116,7 +116,7 @@ def _draw_probabilities(grid: _Grid) -> None:
 @house_style()
 def probabilities(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
     """The probability of every pair."""
-    grid = _Grid(View.of(ensemble, domain), 1)
+    grid = Grid(View.of(ensemble, domain), 1)
     _draw_probabilities(grid)
     return grid.plate
 
@@ -139,7 +139,7 @@ def conservation(
     own = np.triu(
         np.nan_to_num(np.asarray(mutual_information)[view.span.slice, view.span.slice]), 1
     )
-    grid = _Grid(view, 2)
+    grid = Grid(view, 2)
     _draw_probabilities(grid)
     scale = Scale.linear("Mutual information", palette.MATRIX, 0, own.max())
     _draw_pairs(grid, 1, "Covariation in the alignment", np.argwhere(own > 0), own[own > 0], scale)

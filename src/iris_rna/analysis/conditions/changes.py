@@ -1,0 +1,112 @@
+"""The tests of all RNAs together: they share one dispersion and one false discovery rate."""
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.analysis.conditions.agreement import agreement_of
+from iris_rna.analysis.conditions.testing import (
+    Contrast,
+    Dispersion,
+    Table,
+    contrast,
+    estimate_dispersion,
+    is_testable,
+    odds_contrast,
+)
+from iris_rna.groups.significance import q_values
+from iris_rna.model.comparison import Change, Comparison, Counted, Counts, SwitchChange
+from iris_rna.model.sample import Condition, sample_columns
+
+# A group of few reads can show little, so it gets less of the false discovery rate.
+FULL_WEIGHT_READS = 200
+
+
+def _table(counts: Sequence[Counts], samples: int, later: int) -> Table:
+    return Table(
+        np.reshape([each.reads for each in counts], (-1, samples)).astype(float),
+        np.reshape([each.exposure for each in counts], (-1, samples)),
+        np.array([each.exposure_variance[later] for each in counts]),
+        np.array([each.chance_share for each in counts]),
+    )
+
+
+def _effects(condition: Condition, found: Contrast, q: NDArray | None) -> Iterator[dict[str, Any]]:
+    ratios = (np.column_stack([found.log_ratio, found.low, found.high]) / np.log(2)).round(3)
+    for row, (ratio, low, high) in enumerate(ratios.tolist()):
+        yield {
+            "condition": condition.name,
+            "log2_change": ratio,
+            "interval": (low, high),
+            "q_value": None if q is None else float(f"{q[row]:.3g}"),
+        }
+
+
+def _q_values(found: Contrast, weights: NDArray, dispersion: Dispersion) -> NDArray | None:
+    return q_values(found.p_values, weights.sum() / weights) if dispersion.degrees else None
+
+
+def _notes(conditions: Sequence[Condition], dispersions: dict[str, float | None]) -> Iterator[str]:
+    lone = [each.name for each in conditions if len(each.samples) == 1]
+    if all(value is None for value in dispersions.values()):
+        cause = "No condition has replicates"
+        if len(lone) < len(conditions):
+            cause = "The replicates have too few reads"
+        yield (
+            f"{cause}, so a change cannot be told from the variation between libraries. There "
+            "are no q-values, and the intervals allow for counting noise alone."
+        )
+    elif lone:
+        yield (
+            f"Without replicates: {', '.join(lone)}. The tests assume that these vary no more "
+            "than the other conditions' replicates do."
+        )
+
+
+def compare_counts(
+    counted: Sequence[Counted], conditions: Sequence[Condition], samples: Sequence[str]
+) -> Comparison:
+    """`samples` names the columns of the counts."""
+    columns, size = sample_columns(conditions, samples), len(samples)
+    groups = [group for each in counted for group in each.groups]
+    switches = [pair for each in counted for pair in enumerate(each.switches, 1)]
+    changes: list[Change] = []
+    switch_changes: list[SwitchChange] = []
+    dispersions: dict[str, float | None] = {}
+    for later, condition in enumerate(conditions[1:]):
+        both, table = (columns[0], columns[later + 1]), _table([c for _, c in groups], size, later)
+        dispersion = estimate_dispersion(table, both)
+        if not dispersion.degrees:
+            dispersion = estimate_dispersion(table, columns)
+        dispersions[condition.name] = round(dispersion.value, 4) if dispersion.degrees else None
+
+        rows = np.flatnonzero(is_testable(table, both))
+        found = contrast(table.rows(rows), both, dispersion)
+        weights = np.minimum(table.reads[rows][:, [*both[0], *both[1]]].sum(1), FULL_WEIGHT_READS)
+        effects = _effects(condition, found, _q_values(found, weights, dispersion))
+        for (place, counts), effect in zip((groups[row] for row in rows), effects, strict=True):
+            changes.append(Change(place=place, reads=counts.reads, **effect))
+
+        seen = [
+            (number, switch)
+            for number, switch in switches
+            if None not in (switch.sides[0].proportions[at] for at in (0, later + 1))
+        ]
+        one, other = (_table([s.counts[side] for _, s in seen], size, later) for side in range(2))
+        found = odds_contrast(one, other, both, dispersion)
+        effects = _effects(condition, found, _q_values(found, np.ones(len(seen)), dispersion))
+        for (number, switch), effect in zip(seen, effects, strict=True):
+            switch_changes.append(
+                SwitchChange(rna=switch.rna, number=number, sides=switch.sides, **effect)
+            )
+    return Comparison(
+        conditions=tuple(conditions),
+        samples=tuple(samples),
+        changes=tuple(changes),
+        switch_changes=tuple(switch_changes),
+        dispersions=dispersions,
+        agreement=agreement_of(table, conditions, samples),
+        notes=tuple(_notes(conditions, dispersions)),
+    )

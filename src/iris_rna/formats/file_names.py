@@ -1,0 +1,9 @@
+"""The files of a result folder that several layers must know."""
+
+# In an RNA's folder.
+ENSEMBLE, COUNTS, REPORT = "ensemble.json", "counts.json", "report.html"
+# In the run's.
+SUMMARY, INDEX = "summary.tsv", "index.html"
+COMPARISON, COMPARISON_PAGE = "comparison.json", "comparison.html"
+CHANGES, SWITCH_CHANGES = "changes.tsv", "switch_changes.tsv"
+OF_COMPARISON = (COMPARISON, COMPARISON_PAGE, CHANGES, SWITCH_CHANGES)
