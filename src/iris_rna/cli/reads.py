@@ -32,6 +32,11 @@ def add_parser(commands: Any) -> None:
         "--rna", action="append", default=[], metavar="NAME", help="only this RNA; repeatable"
     )
     parser.add_argument(
+        "--between",
+        action="store_true",
+        help="also write the reads that join two RNAs, or two copies of one",
+    )
+    parser.add_argument(
         "--threads", type=whole_number_from(1), metavar="N", help="cores for mapping FASTQ (all)"
     )
     add_read_options(parser)
@@ -54,15 +59,26 @@ def run(args: argparse.Namespace) -> int:
             args.reads, args.reference, rnas=args.rna, keep_names=True, progress=progress, **options
         )
     duplexes = {name: library.duplexes(name) for name in library.names if library.used(name)}
-    write_bedpe(output, duplexes, lambda rna: (library.read_names(rna), library.ligations(rna)))
+    between = library.between if args.between else None
+    write_bedpe(
+        output,
+        duplexes,
+        lambda rna: (library.read_names(rna), library.ligations(rna)),
+        between,
+        (library.between_read_names(), library.between_ligations) if between else None,
+    )
     for note in library.notes:
         say(f"Note: {note}")
     print(describe_reads(library.fates, library.sample_fates))
     for diagnosis in library.diagnoses:
         say(f"Warning: {diagnosis}")
-    if not duplexes:
+    if not duplexes and not between:
         say(explain_no_reads(library.fates))
+    if library.between and not between:
+        say("Note: --between also writes the reads that join two molecules.")
     total = sum(rows.total for rows in duplexes.values())
     rnas = next(iter(duplexes)) if len(duplexes) == 1 else f"{len(duplexes):,} RNAs"
-    print(f"Wrote {total:,} duplexes of {rnas} to {output}" if total else f"{output} is empty.")
+    written = [f"{total:,} duplexes of {rnas}"] if total else []
+    written += [f"{between.total:,} duplexes between molecules"] if between else []
+    print(f"Wrote {' and '.join(written)} to {output}" if written else f"{output} is empty.")
     return 0

@@ -1,4 +1,4 @@
-"""Writing duplexes as BEDPE: no header, a row per duplex, the 5' arm first."""
+"""Writing duplexes as BEDPE: no header, a row per duplex, the 5' arm or earlier RNA first."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from itertools import product
@@ -11,7 +11,8 @@ from xopen import xopen
 
 from iris_rna.formats.pieces import Ligation
 from iris_rna.formats.text import FilePath, text_chunks
-from iris_rna.model.duplexes import Duplexes, Extent
+from iris_rna.model.duplexes import Duplexes, Extent, TwoArmRows
+from iris_rna.model.joined_reads import JoinedReads
 from iris_rna.runtime.atomic import replacing
 from iris_rna.runtime.errors import FormatError
 
@@ -28,45 +29,58 @@ MARKS = {
     for extent, group, ligation in product(Extent, (False, True), Ligation)
 }
 SCORE_AND_STRANDS = "1\t+\t+"
+ENDINGS = pl.Series([f"{SCORE_AND_STRANDS}\t{mark}" for mark in MARKS])
 ROWS_AT_ONCE = 50_000
 
-# An RNA's read names and ligation orders, one for each of its duplexes.
-Origins = Callable[[str], tuple[Sequence[str], NDArray[np.int8]]]
+# The read name and the ligation order of each row.
+Origins = tuple[Sequence[str], NDArray[np.int8]]
 
 
 def write_bedpe(
-    path: FilePath, duplexes: Mapping[str, Duplexes], origins: Origins | None = None
+    path: FilePath,
+    duplexes: Mapping[str, Duplexes],
+    origins: Callable[[str], Origins] | None = None,
+    between: JoinedReads | None = None,
+    between_origins: Origins | None = None,
 ) -> None:
-    """A duplex that stands for several reads is written once for each. `.gz` compresses."""
+    """Each RNA's duplexes, and then the reads `between` RNAs. `.gz` compresses.
+
+    A row that stands for several reads is written once for each.
+    """
     with replacing(path) as partial, xopen(partial, "wb", threads=0) as output:
-        for rows in _batches(duplexes, origins):
-            text = rows.write_csv(include_header=False, separator="\t", quote_style="never")
-            output.write(text.encode())
+        for rna, table in duplexes.items():
+            rnas = np.broadcast_to(0, (len(table), 2))
+            output.writelines(_lines(table, [rna], rnas, origins(rna) if origins else None))
+        if between is not None:
+            output.writelines(_lines(between, between.names, between.rnas, between_origins))
 
 
-def _batches(duplexes: Mapping[str, Duplexes], origins: Origins | None) -> Iterator[pl.DataFrame]:
-    endings = pl.Series([f"{SCORE_AND_STRANDS}\t{mark}" for mark in MARKS])
-    for rna, table in duplexes.items():
-        names, ligations = origins(rna) if origins else ([""] * len(table), Ligation.UNKNOWN)
-        reads = pl.Series([name or "." for name in names], dtype=pl.String)
-        marks = (2 * table.extent + (table.counts > 1)) * len(Ligation) + ligations
-        ends = np.cumsum(table.counts, dtype=np.int64)
-        for start in range(0, table.total, ROWS_AT_ONCE):
-            numbers = np.arange(start, min(start + ROWS_AT_ONCE, table.total))
-            rows = np.searchsorted(ends, numbers, "right")
-            arms = table.arms[rows]
-            yield pl.DataFrame(
-                {
-                    "chrom1": rna,
-                    "start1": arms[:, 0],
-                    "end1": arms[:, 1],
-                    "chrom2": rna,
-                    "start2": arms[:, 2],
-                    "end2": arms[:, 3],
-                    "name": reads.gather(rows),
-                    "ending": endings.gather(marks[rows]),
-                }
-            )
+def _lines(
+    table: TwoArmRows, rna_names: Sequence[str], rnas: NDArray, origins: Origins | None
+) -> Iterator[bytes]:
+    names, ligations = origins or ([""] * len(table), Ligation.UNKNOWN)
+    reads, references = (
+        pl.Series([name or "." for name in names], dtype=pl.String),
+        pl.Series(rna_names),
+    )
+    marks = (2 * table.extent + (table.counts > 1)) * len(Ligation) + ligations
+    ends, total = np.cumsum(table.counts, dtype=np.int64), table.total
+    for start in range(0, total, ROWS_AT_ONCE):
+        rows = np.searchsorted(ends, np.arange(start, min(start + ROWS_AT_ONCE, total)), "right")
+        arms = table.arms[rows]
+        batch = pl.DataFrame(
+            {
+                "chrom1": references.gather(rnas[rows, 0]),
+                "start1": arms[:, 0],
+                "end1": arms[:, 1],
+                "chrom2": references.gather(rnas[rows, 1]),
+                "start2": arms[:, 2],
+                "end2": arms[:, 3],
+                "name": reads.gather(rows),
+                "ending": ENDINGS.gather(marks[rows]),
+            }
+        )
+        yield batch.write_csv(include_header=False, separator="\t", quote_style="never").encode()
 
 
 def is_ours(path: FilePath) -> bool:

@@ -79,6 +79,8 @@ def is_ensemble_file(path: Path) -> bool:
 def ensemble_bytes(ensemble: Ensemble) -> bytes:
     encode = msgspec.json.Encoder(enc_hook=encode_value).encode
     fields = {"format": FORMAT, **vars(ensemble)}
+    if not ensemble.reads.joined:  # An optional key, which earlier results lack.
+        fields["reads"] = {k: v for k, v in vars(ensemble.reads).items() if k != "joined"}
     # A key per line: the head is readable, and the long tables stay compact.
     lines = (encode(key) + b": " + encode(value) for key, value in fields.items())
     return b"{\n" + b",\n".join(lines) + b"\n}\n"

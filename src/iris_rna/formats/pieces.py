@@ -31,7 +31,8 @@ UNORDERED = 1 << 20  # The order of its pieces in the read is unknown.
 SCREENED = 1 << 21  # IRIS wrote it, having looked for piles while that order was known.
 SHARED = 1 << 22  # `iris align` found its read to fit several places equally well.
 MULTIPLE = 1 << 23  # The read has other alignments, which may be primary too.
-EXTENT_SHIFT = 24
+MAY_OVERLAP = 1 << 24  # Its pieces can overlap in one molecule, as two mates do.
+EXTENT_SHIFT = 25
 
 # The kind of file that holds some of the reads of a BAM from the same run.
 JUNCTIONS = "a STAR junction file"

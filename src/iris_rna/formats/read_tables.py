@@ -20,6 +20,7 @@ from iris_rna.formats.pieces import (
     END,
     GROUP,
     LARGEST_POSITION,
+    MAY_OVERLAP,
     NO_NAME,
     REVERSE,
     SCREENED,
@@ -45,6 +46,7 @@ from iris_rna.runtime.progress import Progress
 # No library has more reads on one duplex, and `iris reads` writes a row for each.
 MOST_READS_IN_A_ROW = 10_000_000
 POINTS = CHIMERIC | UNORDERED
+BETWEEN_MATES = "-1"  # STAR's type of a junction that neither mate runs across
 # CRSSANT names a duplex group gene,gene,number,coverage, and counts its positions from 1.
 CRSSANT_NAME = r"^[^,]+,[^,]+,\d+,[\d.eE+-]+$"
 # Number 0 stands for a row without a mark of ours.
@@ -80,6 +82,7 @@ class _Parser:
 
     def junctions(self, rows: Rows) -> Records:
         names = rows.hashes(9)
+        flags = CHIMERIC | MAY_OVERLAP * rows.equals(6, BETWEEN_MATES)
         segments = []
         for contig, strand, start, operations in ((0, 2, 10, 11), (3, 5, 12, 13)):
             cigars, valid = cigar.parse_cigars(as_lines(rows.text(operations)), len(rows))
@@ -90,7 +93,7 @@ class _Parser:
                 self.contig(rows, contig),
                 starts,
                 names,
-                (rows.coded(strand, "+ or -", STRANDS) < 0) * REVERSE | CHIMERIC,
+                (rows.coded(strand, "+ or -", STRANDS) < 0) * REVERSE | flags,
                 self.splitting,
             )
             segments.append(cigar.beside_junction(segment, cigars, starts, donor=contig == 0))

@@ -28,7 +28,7 @@ class Extent(IntEnum):
     JUNCTION_SIDES = 2
 
 
-def swap_arms(table: NDArray, rows: NDArray[np.bool_]) -> None:
+def swap_arms(table: NDArray, rows: NDArray[np.bool_] | slice) -> None:
     """Exchange, in place, the halves of these rows of a table that has columns for each arm."""
     table[rows] = np.roll(table[rows], table.shape[1] // 2, axis=1)
 

@@ -14,6 +14,7 @@ from iris_rna.formats.pieces import (
     CONTIG,
     END,
     FIRST_MATE,
+    MAY_OVERLAP,
     NO_NAME,
     SECOND_MATE,
     SECONDARY,
@@ -44,13 +45,15 @@ def with_other_parts(
         & (own[:, START] < other[:, END])
         & (other[:, START] < own[:, END])
     )
-    kept = np.flatnonzero(_are_different_bases(in_read[owners], parts_in_read) | merged_overlap)
+    different = _are_different_bases(in_read[owners], parts_in_read)
+    kept = np.flatnonzero(different | merged_overlap)
     everything = Records.concatenate([replace(records, labels=None), parts.take(kept)])
     reads = np.concatenate([np.arange(len(records)), owners[kept]])
     read_starts = np.concatenate([in_read[:, READ_START], parts_in_read[kept, READ_START]])
     order = np.argsort(reads << 32 | read_starts, kind="stable")
     joined = everything.take(order).joined(offsets(np.bincount(reads))[:-1])
     joined.flags[owners] |= CHIMERIC
+    joined.flags[owners[merged_overlap & ~different]] |= MAY_OVERLAP
     return replace(joined, labels=records.labels)
 
 

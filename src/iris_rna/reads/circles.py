@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.formats.pieces import LARGEST_POSITION, Ligation
+from iris_rna.formats.pieces import Ligation
 from iris_rna.model.rna import Span
 from iris_rna.reads.junctions import (
     CONVINCING_HYBRID,
@@ -56,11 +56,7 @@ def _origins(junctions: Junctions, counts: NDArray, present: NDArray) -> Iterato
     rows = np.flatnonzero(
         present & (arms[:, 0] <= SLIDE) & (junctions.ligations != Ligation.FORWARD)
     )
-    lengths = junctions.reference.transcripts.lengths
-    if len(rows) and (unknown := lengths == LARGEST_POSITION).any():
-        furthest = np.zeros(len(lengths), arms.dtype)
-        np.maximum.at(furthest, rnas, arms[:, 3])
-        lengths = np.where(unknown, furthest, lengths)
+    lengths = junctions.reference.transcripts.lengths_reaching(rnas[:, None], arms)
     rows = rows[arms[rows, 3] >= lengths[rnas[rows]] - SLIDE]
     for own in np.split(rows, run_starts(rnas[rows]))[1:]:
         rna = int(rnas[own[0]])

@@ -9,9 +9,11 @@ from numpy.typing import NDArray
 from iris_rna.formats import pieces as piece
 from iris_rna.formats.names import listing
 from iris_rna.formats.pieces import ReadFile, Records
-from iris_rna.reads import judge
-from iris_rna.reads.fates import Fate
+from iris_rna.reads import judge, judge_joins
+from iris_rna.reads.exon_lookup import NOWHERE
+from iris_rna.reads.fates import JOINED, Fate
 from iris_rna.reads.fit import FIX, check_fit
+from iris_rna.reads.joins import Joins
 from iris_rna.reads.mates import PairTally
 from iris_rna.reads.reference import Reference
 from iris_rna.reads.rules import ReadRules
@@ -35,8 +37,8 @@ def collect(
 ) -> Shortlist:
     """The file's shortlist, on both strands. All other records are added to `tally`."""
     numbers = {name: number for number, name in enumerate(reference.contigs)}
-    ours = [numbers.get(matches.get(name, ""), judge.NOWHERE) for name in file.contigs]
-    contig_numbers = np.array([*ours, judge.NOWHERE], np.int64)
+    ours = [numbers.get(matches.get(name, ""), NOWHERE) for name in file.contigs]
+    contig_numbers = np.array([*ours, NOWHERE], np.int64)
     furthest = np.zeros(len(contig_numbers), np.int64)
     own_fates = np.zeros(len(Fate), np.int64)
     pairs = PairTally(tally, file_number)
@@ -44,7 +46,7 @@ def collect(
     def parts() -> Iterator[Shortlist]:
         for records, share in file.batches:
             verdicts = judge.judge(records, contig_numbers, reference, rules)
-            waiting = (verdicts.fates == Fate.USED) | (records.flags & piece.CHIMERIC != 0)
+            waiting = (verdicts.fates <= max(JOINED)) | (records.flags & piece.CHIMERIC != 0)
             waiting |= (records.flags & piece.SHARED != 0) & (np.diff(records.first) > 1)
             settled = ~waiting
             if not rules.every_record:
@@ -81,9 +83,10 @@ def _shortlisted(records: Records, verdicts: judge.Verdicts, kept: NDArray[np.bo
     table["whole"] &= ~table["shared"]
     duplexes = verdicts.duplexes
     own_flags = records.flags[duplexes[:, judge.RECORD]]
+    numbers = np.cumsum(kept, dtype=np.int32) - 1
     return Shortlist(
         table,
-        (np.cumsum(kept, dtype=np.int32) - 1)[duplexes[:, judge.RECORD]],
+        numbers[duplexes[:, judge.RECORD]],
         duplexes[:, judge.ON_RNA].copy(),
         duplexes[:, judge.START_5 : judge.END_3 + 1].copy(),
         duplexes[:, judge.SENSE].astype(np.int8),
@@ -91,6 +94,20 @@ def _shortlisted(records: Records, verdicts: judge.Verdicts, kept: NDArray[np.bo
         duplexes[:, judge.TRIMMED].astype(bool),
         own_flags & piece.SCREENED != 0,
         None if records.labels is None else piece.compacted(records.labels.gather(rows)),
+        _joins(verdicts.joins, records.flags, numbers),
+    )
+
+
+def _joins(rows: NDArray[np.int32], flags: NDArray[np.int32], numbers: NDArray[np.int32]) -> Joins:
+    own_flags = flags[rows[:, judge_joins.RECORD]]
+    senses = rows[:, judge_joins.SENSES : judge_joins.SENSES + 2].astype(np.int8)
+    return Joins(
+        numbers[rows[:, judge_joins.RECORD]],
+        rows[:, judge_joins.RNAS : judge_joins.RNAS + 2].copy(),
+        rows[:, judge_joins.ARMS : judge_joins.ARMS + 4].copy(),
+        senses,
+        (own_flags & piece.UNORDERED == 0) & senses.all(axis=1),
+        own_flags & piece.SCREENED != 0,
     )
 
 

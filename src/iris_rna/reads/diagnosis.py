@@ -9,7 +9,7 @@ import numpy as np
 from iris_rna.formats.pieces import OWN_MAPPING, SIMULATED, Ligation, ReadFile
 from iris_rna.formats.star_header import star_run
 from iris_rna.model.duplexes import ReadFates
-from iris_rna.reads.fates import Fate, advice_on, count_of, name_of
+from iris_rna.reads.fates import JOINED, Fate, advice_on, count_of, name_of
 from iris_rna.reads.shortlist import Shortlist
 
 FEWEST_READS = 20
@@ -17,7 +17,9 @@ FEWEST_READS = 20
 RAREST_ORDER, FEWEST_ORDERED = 0.01, 100
 # Losses that are no fault of a library's while they are a minority of its two-arm reads.
 LOSSES = (
-    Fate.TWO_RNAS,
+    Fate.UNKNOWN_PARTNER,
+    Fate.FITS_ONE_RNA,
+    Fate.ONE_PRECURSOR,
     Fate.OUTSIDE_ANNOTATION,
     Fate.UNKNOWN_REFERENCE,
     Fate.WRONG_STRAND,
@@ -31,21 +33,23 @@ TWO_ARMS = (
     Fate.PILE,
     Fate.ACROSS_CIRCLE,
     Fate.PCR_COPY,
+    Fate.TEMPLATE_SWITCH,
+    Fate.IN_REPEAT,
     Fate.OUTSIDE_REFERENCE,
 )
 LEAST_GAPPED_SHARE = 0.001
 
 
 def diagnose_fates(fates: ReadFates) -> list[str]:
-    """Each loss that took most of the reads, with what to do."""
+    """Each fate that took most of the reads, with what to do."""
     found = []
-    two_arms = fates.used + sum(count_of(fates, fate) for fate in TWO_ARMS)
+    two_arms = fates.kept + sum(count_of(fates, fate) for fate in TWO_ARMS)
     losses = [(fate, fates.reads, "reads") for fate in (Fate.UNMAPPED, Fate.DUPLICATE)]
-    losses += [(fate, two_arms, "two-arm reads") for fate in LOSSES]
+    losses += [(fate, two_arms, "two-arm reads") for fate in (*JOINED, *LOSSES)]
     for fate, among, what in losses:
         if among >= FEWEST_READS and 2 * (count := count_of(fates, fate)) > among:
             found.append(
-                f"Most {what} are lost as '{name_of(fate)}': {count / among:.0%} of {among:,}. "
+                f"Most {what} are {_outcome(fate)}: {count / among:.0%} of {among:,}. "
                 + advice_on(fate)
             )
     ungapped = count_of(fates, Fate.NO_GAP)
@@ -60,15 +64,19 @@ def explain_few_reads(fates: ReadFates, diagnoses: Sequence[str]) -> str:
     """Why a library gives few usable reads, and what to change."""
     if diagnoses:
         return f"{' '.join(diagnoses)} To fold on the reads there are, lower --min-reads."
-    curable = (Fate.SHORT_ARM, Fate.SHORT_GAP, Fate.PILE, Fate.PCR_COPY, *LOSSES)
+    curable = (Fate.SHORT_ARM, Fate.SHORT_GAP, Fate.PILE, Fate.PCR_COPY, *JOINED, *LOSSES)
     worst = max(curable, key=lambda fate: count_of(fates, fate))
     advice = "Lower --min-reads, or name an RNA with --rna."
     if (count := count_of(fates, worst)) <= fates.used:
         return advice
     return (
-        f"Of {fates.reads:,} reads, {fates.used:,} are usable, and {count:,} are lost as "
-        f"'{name_of(worst)}'. {advice_on(worst)} Otherwise: {advice}"
+        f"Of {fates.reads:,} reads, {fates.used:,} are usable, and {count:,} are "
+        f"{_outcome(worst)}. {advice_on(worst)} Otherwise: {advice}"
     )
+
+
+def _outcome(fate: Fate) -> str:
+    return name_of(fate) if fate in JOINED else f"lost as '{name_of(fate)}'"
 
 
 def diagnose_ligations(shortlist: Shortlist, files: Sequence[ReadFile]) -> list[str]:

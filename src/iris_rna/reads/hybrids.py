@@ -1,5 +1,6 @@
 """How well the two arms of a duplex pair."""
 
+from functools import cache
 from typing import NamedTuple
 
 import numpy as np
@@ -23,31 +24,41 @@ class Advantage(NamedTuple):
     significant: bool = False
 
 
-def own_strand_advantage(shortlist: Shortlist, reference: Reference, rows: np.ndarray) -> Advantage:
-    """On an even sample of the distinct duplexes among `rows`.
+def own_strand_advantage(
+    shortlist: Shortlist, reference: Reference, rows: np.ndarray, joined: np.ndarray | bool = False
+) -> Advantage:
+    """On an even sample of the distinct duplexes among `rows`, and joins among `joined`.
 
     A helix on one strand is one on the other too, except that its G-U pairs become mismatches.
     So the molecule that was crosslinked usually has the stronger hybrids.
     """
-    whole = shortlist.records["kind"][shortlist.owners] % GROUPED == Extent.WHOLE_ARMS
-    rows = rows & whole & (shortlist.senses != 0)
-    if reference.sequences is None or not rows.any():
+    whole, joins = shortlist.records["kind"] % GROUPED == Extent.WHOLE_ARMS, shortlist.joins
+    rows = rows & whole[shortlist.owners] & (shortlist.senses != 0)
+    joined = joined & whole[joins.owners] & (joins.sense != 0)
+    if reference.sequences is None or not (rows.any() or joined.any()):
         return Advantage()
-    table = np.column_stack([shortlist.rnas[rows], shortlist.senses[rows], shortlist.arms[rows]])
-    # A sample by content, so that the order of the reads leaves no trace.
-    digests = table.astype(np.uint64) @ (
-        np.uint64(0x9E3779B97F4A7C15) ** np.arange(1, 7, dtype=np.uint64)
-    )
-    table = table[np.unique(digests, return_index=True)[1][:MOST_DUPLEXES]]
-    sequences = {rna: reference.rna(rna).sequence for rna in set(table[:, 0].tolist())}
-    gains = np.array(
+    # The last column is the step from the first arm's RNA to the second's.
+    own, (rnas, arms, _) = shortlist.rnas[rows], joins.in_reference_order(joined)
+    table = np.concatenate(
         [
-            sense * _gain(sequences[rna][a:b][-LONGEST_ARM:], sequences[rna][c:d][:LONGEST_ARM])
-            for rna, sense, a, b, c, d in table.tolist()
+            np.column_stack([own, shortlist.senses[rows], shortlist.arms[rows], 0 * own]),
+            np.column_stack([rnas[:, 0], joins.sense[joined], arms, np.diff(rnas)]),
         ]
     )
-    centres = (table[:, 2::2] + table[:, 3::2]) // (2 * HELIX_SPACING)
-    _, helices = np.unique(np.column_stack([table[:, 0], centres]), axis=0, return_inverse=True)
+    # A sample by content, so that the order of the reads leaves no trace.
+    digests = table.astype(np.uint64) @ (
+        np.uint64(0x9E3779B97F4A7C15) ** np.arange(1, 8, dtype=np.uint64)
+    )
+    table = table[np.unique(digests, return_index=True)[1][:MOST_DUPLEXES]]
+    bases = cache(lambda rna: reference.rna(rna).sequence)
+    gains = np.array(
+        [
+            sense * _gain(bases(rna)[a:b][-LONGEST_ARM:], bases(rna + step)[c:d][:LONGEST_ARM])
+            for rna, sense, a, b, c, d, step in table.tolist()
+        ]
+    )
+    centres = (table[:, 2:6:2] + table[:, 3:6:2]) // (2 * HELIX_SPACING)
+    _, helices = np.unique(np.column_stack([table[:, ::6], centres]), axis=0, return_inverse=True)
     means = np.bincount(helices.ravel(), gains) / np.bincount(helices.ravel())
     error = means.std() / np.sqrt(len(means))
     clear = (

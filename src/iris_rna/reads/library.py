@@ -1,21 +1,27 @@
 """The usable duplexes of every RNA, and what became of the other reads."""
 
 from collections.abc import Sequence
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.formats.names import suggestion
-from iris_rna.formats.pieces import LARGEST_POSITION
+from iris_rna.formats.pieces import Ligation
 from iris_rna.model.duplexes import Duplexes, Pile, ReadFates
+from iris_rna.model.joined_reads import JoinedReads
 from iris_rna.model.rna import Rna
 from iris_rna.model.sample import Sample, sample_numbers
 from iris_rna.reads.diagnosis import diagnose_fates
-from iris_rna.reads.fates import Fate, fates_from_counts
+from iris_rna.reads.fates import JOINED, Fate, fates_from_counts
 from iris_rna.reads.reference import Reference
 from iris_rna.reads.sharing import Sharing
 from iris_rna.reads.shortlist import GROUPED, Shortlist, Tally
+from iris_rna.reads.thinning import order_by
 from iris_rna.runtime.errors import IrisError
+
+if TYPE_CHECKING:
+    import polars as pl
 
 UNNAMED = (".", "*")
 
@@ -25,6 +31,9 @@ class Library:
 
     `fates` covers the whole input, and `sample_fates` each of `samples`, by name. `notes` says
     what was assumed or set aside, and `diagnoses` what is amiss with the library as a whole.
+
+    `between` has the reads that join two RNAs, or two copies of one, sorted by RNAs and arms.
+    `between_ligations` has their `Ligation`: forward if a row's first arm was ligated first.
     """
 
     def __init__(
@@ -50,21 +59,40 @@ class Library:
         self._extents = kinds % GROUPED
         self._labels = None if shortlist.labels is None else shortlist.labels.gather(owners)
 
-        dropped = records[records["fate"] != Fate.USED]
+        dropped = records[records["fate"] > max(JOINED)]
         tally.add(dropped["rna"], dropped["file"], dropped["fate"], dropped["count"])
-        asked = np.zeros(len(self._tally), bool)
-        asked[list(reference.numbers.values())] = True
-        wanted = np.zeros(len(records), bool)
-        wanted[owners[asked[shortlist.rnas]]] = True
-        unwanted = ~wanted & (records["fate"] == Fate.USED)
-        for fate, rows in ((Fate.USED, wanted), (Fate.NOT_ASKED_FOR, unwanted)):
+        asked, joins = reference.is_asked_for, shortlist.joins
+        joins.keep(np.flatnonzero(asked[joins.rnas].any(axis=1)))
+        fates = np.maximum(records["fate"], Fate.NOT_ASKED_FOR.value)
+        fates[owners[asked[shortlist.rnas]]] = Fate.USED
+        joins.mark(fates)
+        for fate in Fate.USED, *JOINED, Fate.NOT_ASKED_FOR:
+            rows = fates == fate
             tally.by_file[:, fate] = np.bincount(
                 records["file"][rows], records["count"][rows], len(files)
             )
-        self._tally[:, Fate.USED] = _used_reads(shortlist, self._counts, len(self._tally))
+        for fate in JOINED:
+            rows = fates[joins.owners] == fate
+            self._tally[:, fate] = _reads_per_rna(
+                joins.owners[rows], joins.rnas[rows], records["count"], len(self._tally)
+            )
+        self._tally[:, Fate.USED] = _reads_per_rna(
+            owners, shortlist.rnas[:, None], records["count"], len(self._tally)
+        )
 
         self.names = tuple(reference.numbers)
         self.samples = tuple(samples)
+        owners, rnas, arms, self.between_ligations = _sorted_joins(shortlist)
+        transcripts, labels = reference.transcripts, shortlist.labels
+        lengths = np.maximum(
+            transcripts.lengths_reaching(rnas, arms),
+            transcripts.lengths_reaching(shortlist.rnas[:, None], shortlist.arms),
+        )
+        counts, sources, kinds = (records[name][owners] for name in ("count", "file", "kind"))
+        self.between = JoinedReads(
+            transcripts.names, lengths, rnas, arms, counts, sources, kinds % GROUPED, files, samples
+        )
+        self._between_labels = None if labels is None else labels.gather(owners)
         self._sharing = Sharing(shortlist, reference.transcripts.names)
         self.notes = (*notes, *self._sharing.describe())
         all_piles = tuple(pile for found in self._piles.values() for pile in found)
@@ -77,15 +105,15 @@ class Library:
         }
 
     def __repr__(self) -> str:
-        return f"<Library: {self.fates.used:,} of {self.fates.reads:,} reads usable>"
+        return f"<Library: {self.fates.kept:,} of {self.fates.reads:,} reads usable>"
 
     def length(self, name: str) -> int:
         """The RNA's length or, where no file gives it, the end of its furthest arm."""
-        length = int(self._reference.transcripts.lengths[self._number(name)])
-        return length if length < LARGEST_POSITION else int(self.duplexes(name).arms.max(initial=0))
+        return int(self.between.lengths[self._number(name, or_partner=True)])
 
     def rna(self, name: str) -> Rna:
-        return self._reference.rna(self._number(name))
+        """Any RNA of the reference, so also a partner that was not asked for."""
+        return self._reference.rna(self._number(name, or_partner=True))
 
     def duplexes(self, name: str) -> Duplexes:
         rows = self._rows(name)
@@ -102,11 +130,11 @@ class Library:
 
     def read_names(self, name: str) -> list[str]:
         """The read of each row of `duplexes(name)`, or "" where its file names none."""
-        if self._labels is None:
-            raise IrisError("Read names were not kept. Give read_duplexes keep_names=True.")
-        return [
-            "" if read in UNNAMED else read for read in self._labels[self._rows(name)].to_list()
-        ]
+        return _spelled_out(self._labels, self._rows(name))
+
+    def between_read_names(self) -> list[str]:
+        """The same for each row of `between`."""
+        return _spelled_out(self._between_labels, slice(None))
 
     def ligations(self, name: str) -> NDArray[np.int8]:
         """The `Ligation` of each row of `duplexes(name)`: 0 unknown, 1 forward, 2 backward."""
@@ -128,16 +156,38 @@ class Library:
         number = self._number(name)
         return slice(*self._first[number : number + 2].tolist())
 
-    def _number(self, name: str) -> int:
-        if name not in self._reference.numbers:
-            raise IrisError(f"The library has no RNA {name}. {suggestion(name, self.names)}")
-        return self._reference.numbers[name]
+    def _number(self, name: str, or_partner: bool = False) -> int:
+        numbers = self._reference.all_numbers if or_partner else self._reference.numbers
+        if name not in numbers:
+            raise IrisError(f"The library has no RNA {name}. {suggestion(name, numbers)}")
+        return numbers[name]
 
 
-def _used_reads(shortlist: Shortlist, reads: NDArray, rna_count: int) -> NDArray[np.int64]:
-    """A read counts once on each RNA that it has a duplex on."""
-    owners, rnas, counts = shortlist.owners, shortlist.rnas, shortlist.records["count"]
+def _reads_per_rna(
+    owners: NDArray, rnas: NDArray, counts: NDArray, rna_count: int
+) -> NDArray[np.int64]:
+    """A read counts once on each RNA that it has an arm on. `rnas` has one or two a row."""
     single = (np.bincount(owners, minlength=len(counts)) == 1)[owners]
-    several = np.unique(owners[~single].astype(np.int64) << 32 | rnas[~single])
-    used = np.bincount(rnas, reads * single, rna_count)
+    reads = counts.copy().take(owners) * single
+    used = np.bincount(rnas[:, 0], reads, rna_count)
+    if rnas.shape[1] > 1:
+        used += np.bincount(rnas[:, 1], reads * (rnas[:, 0] != rnas[:, 1]), rna_count)
+    several = np.unique(owners[~single, None].astype(np.int64) << 32 | rnas[~single])
     return (used + np.bincount(several & 0xFFFFFFFF, counts[several >> 32], rna_count)).astype(int)
+
+
+def _sorted_joins(shortlist: Shortlist) -> tuple[NDArray, NDArray, NDArray, NDArray[np.int8]]:
+    """Their owners, RNAs, arms and ligations, so that the input's order leaves no trace."""
+    joins = shortlist.joins
+    rnas, arms, swapped = joins.in_reference_order(slice(None))
+    ligations = np.where(swapped, Ligation.BACKWARD, Ligation.FORWARD).astype(np.int8)
+    ligations[~joins.ordered] = Ligation.UNKNOWN
+    origins = (shortlist.of_joins(column) for column in ("kind", "file"))
+    order = order_by(*rnas.T, *arms.T, *origins, ligations)
+    return joins.owners[order], rnas.take(order, axis=0), arms.take(order, axis=0), ligations[order]
+
+
+def _spelled_out(labels: "pl.Series | None", rows: slice) -> list[str]:
+    if labels is None:
+        raise IrisError("Read names were not kept. Give read_duplexes keep_names=True.")
+    return ["" if read in UNNAMED else read for read in labels[rows].to_list()]

@@ -17,6 +17,7 @@ def move_points_to_arm_starts(
     kinds = shortlist.records["kind"]
     if not (kinds == (Extent.JUNCTION_SIDES if inner_points else Extent.LEFTMOST_BASES)).any():
         return
+    _move_joined_points(shortlist, transcripts, inner_points)
     arms, rnas, owners = shortlist.arms, shortlist.rnas, shortlist.owners
     if inner_points:
         rows = np.arange(len(arms))
@@ -38,6 +39,18 @@ def move_points_to_arm_starts(
     short[rows] = (arms[rows, 1::2] - arms[rows, ::2]).min(axis=1) < rules.min_arm
     if not rules.every_record:
         shortlist.drop(short, Fate.SHORT_ARM)
+
+
+def _move_joined_points(shortlist: Shortlist, transcripts: Transcripts, inner_points: bool) -> None:
+    """Each arm has a gene of its own. One that would start before its RNA starts with it."""
+    joins = shortlist.joins
+    closing = transcripts.strands[joins.rnas] < 0
+    if inner_points:
+        closing[:, 0] ^= True
+    else:
+        closing &= shortlist.of_joins("kind")[:, None] == Extent.LEFTMOST_BASES
+    shifts = np.minimum(joins.arms[:, ::2], POINT_ARM - inner_points) * closing
+    joins.arms -= shifts.repeat(2, axis=1)
 
 
 def _whole_arms(points: NDArray, lengths: NDArray, inner_points: bool, min_gap: int) -> NDArray:

@@ -13,10 +13,13 @@ from iris_rna.reads.diagnosis import diagnose_ligations
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.fit import FIX
 from iris_rna.reads.from_fastq import FastqMapping, ReadyFiles
+from iris_rna.reads.joined_piles import set_joined_piles_aside
 from iris_rna.reads.library import Library
+from iris_rna.reads.paralogues import settle_paralogues
 from iris_rna.reads.points import move_points_to_arm_starts
+from iris_rna.reads.precursors import drop_precursors
 from iris_rna.reads.records import open_reads
-from iris_rna.reads.reference import Reference, ReferenceSource
+from iris_rna.reads.reference import Reference, ReferenceSource, chromosomes
 from iris_rna.reads.repeats import count_reads_once
 from iris_rna.reads.rules import ReadRules
 from iris_rna.reads.samples import GivenFiles, ReadFiles
@@ -43,7 +46,7 @@ def read_duplexes(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Library:
-    """Pool files of reads, in any supported format, into each RNA's duplexes.
+    """Pool files of reads, in any supported format, into each RNA's duplexes and those between RNAs.
 
     Each file is a sample, unless it is given in a `Sample` or has the same reads as another.
     With an `annotation` (GTF, GFF3 or BED) the RNAs are its genes, and `rnas` may hold gene names,
@@ -75,6 +78,8 @@ def read_library(
         files.append(open_reads(readable, rules.splitting, steps.of(path), keep_names, known_names))
         files[-1].path = path
     reference.take_contigs_from([file.contigs for file in files])
+    if rules.strand == "minus":
+        reference.take_minus_strands()
     tally = Tally(len(reference.transcripts.names), len(files))
     if not files:
         return Library(reference, Shortlist.empty(), tally)
@@ -90,15 +95,19 @@ def read_library(
         parts.append(
             collect(file, number, matches, reference, rules, tally, notes, steps.of(file.path))
         )
+        _drop_chromosome_partners(parts[-1], reference)
     notes += orient_genes(parts, files, reference, rules.strand)
     for number, file in enumerate(files):
         notes += keep_library_strand(parts[number], file, reference, rules.strand)
         move_points_to_arm_starts(parts[number], reference.transcripts, file.inner_points, rules)
+        parts[number].joins.put_donors_first()
     shortlist = (
         parts.pop() if len(parts) == 1 else Shortlist.concatenate(parts.pop(0) for _ in files)
     )
     on_rnas, on_none = tally.by_rna[:-1], tally.by_rna[-1]
-    if on_none[Fate.UNKNOWN_REFERENCE] and not on_rnas.any() and not len(shortlist.rnas):
+    if on_none[Fate.UNKNOWN_REFERENCE] and not (
+        on_rnas.any() or len(shortlist.rnas) or len(shortlist.joins)
+    ):
         raise IrisError(f"No read lies on the reference. {' '.join(notes)} {FIX}")
 
     join_places(shortlist)
@@ -108,6 +117,10 @@ def read_library(
     samples = given.samples(read_sets)
     sample_of_file = np.array(sample_numbers(given.labels, samples), np.int16)
     sort_duplexes(shortlist, sample_of_file)
+    drop_precursors(shortlist, reference)
+    notes += settle_paralogues(shortlist, reference)
+    if not rules.keep_piles:
+        notes += set_joined_piles_aside(shortlist, sample_of_file, reference)
     piles = {} if rules.keep_piles else set_piles_aside(shortlist, sample_of_file, reference, notes)
     piles = {rna: piles[rna] for rna in reference.numbers.values() if rna in piles}
     notes += describe_piles(piles, reference.transcripts.names)
@@ -116,6 +129,15 @@ def read_library(
     return Library(
         reference, shortlist, tally, given.labels, samples, piles, on_names + notes, diagnoses
     )
+
+
+def _drop_chromosome_partners(shortlist: Shortlist, reference: Reference) -> None:
+    """An RNA that was picked from a genome's FASTA has no partners in its chromosomes."""
+    if reference.sequences is not None and not reference.transcripts.annotated:
+        no_rna = np.zeros(len(reference.contigs), bool)
+        no_rna[[reference.all_numbers[name] for name in chromosomes(reference.contigs)]] = True
+        no_rna &= ~reference.is_asked_for
+        shortlist.drop_joins(no_rna[shortlist.joins.rnas].any(axis=1), Fate.UNKNOWN_PARTNER)
 
 
 def _describe_trimming(shortlist: Shortlist, transcripts: Transcripts) -> list[str]:

@@ -4,6 +4,9 @@ from collections.abc import Mapping, Sequence
 from os import PathLike
 from pathlib import Path
 
+import numpy as np
+from numpy.typing import NDArray
+
 from iris_rna.formats.fasta import FastaFile
 from iris_rna.formats.names import (
     CHROMOSOME,
@@ -57,7 +60,10 @@ class _GivenRnas:
 
 
 class Reference:
-    """`contigs` has the length of each sequence, or 0 if no file gives it."""
+    """`contigs` has the length of each sequence, or 0 if no file gives it.
+
+    `numbers` has the RNAs that were asked for, and `all_numbers` their possible partners too.
+    """
 
     def __init__(
         self,
@@ -94,6 +100,22 @@ class Reference:
                     name = self.rename.get(name, name)
                     self.contigs[name] = max(length, self.contigs.get(name, 0))
             self._use(Transcripts.whole_contigs(self.contigs))
+
+    def take_minus_strands(self) -> None:
+        """Make each RNA the reverse complement of its sequence."""
+        if self.transcripts.annotated or self.sequences is None:
+            raise IrisError(
+                "--strand minus turns whole sequences of a FASTA, so it needs -i and no "
+                "--annotation. In an annotation, give the genes the strand -."
+            )
+        self.transcripts = self.transcripts.turned(self.transcripts.strands > 0)
+
+    @property
+    def is_asked_for(self) -> NDArray[np.bool_]:
+        """For each RNA. All are, unless some were named."""
+        asked = np.zeros(len(self.transcripts.names), bool)
+        asked[list(self.numbers.values())] = True
+        return asked
 
     def has_name(self, name: str) -> bool:
         """Whether a sequence, gene or transcript is called so, asked for or not."""
@@ -133,7 +155,7 @@ class Reference:
         name = self.transcripts.names[number]
         if self.sequences is None:
             raise IrisError(f"The sequence of {name} is unknown. Give a FASTA file.")
-        if not self.transcripts.annotated:
+        if not self.transcripts.annotated and self.transcripts.strands[number] > 0:
             if isinstance(self.sequences, _GivenRnas):
                 return self.sequences.rnas[name]
             return Rna(name, self.sequences.fetch(name, 0, self.contigs[name]))
@@ -144,7 +166,8 @@ class Reference:
 
     def _use(self, transcripts: Transcripts) -> None:
         self.transcripts, self.contig_names = transcripts, list(self.contigs)
-        self.numbers = {name: number for number, name in enumerate(transcripts.names)}
+        self.all_numbers = {name: number for number, name in enumerate(transcripts.names)}
+        self.numbers = self.all_numbers
         for name in self.asked:
             if name not in self.numbers:
                 raise IrisError(f"{self.label} has no RNA {name}. {suggestion(name, self.numbers)}")

@@ -6,7 +6,7 @@ from typing import Literal, get_args
 from iris_rna.formats.pieces import LARGEST_POSITION, Splitting
 from iris_rna.runtime.errors import IrisError
 
-Strand = Literal["auto", "sense", "antisense", "both"]
+Strand = Literal["auto", "sense", "antisense", "both", "minus"]
 Pairs = Literal["auto", "leftmost", "inner"]
 # Reverse transcriptase skips a base or two at a psoralen adduct.
 LONGEST_ADDUCT = 2
@@ -16,7 +16,8 @@ LONGEST_ADDUCT = 2
 class ReadRules:
     """The limits are inclusive.
 
-    `strand` is the one that reads lie on, relative to the RNA. `keep_piles` keeps PCR copies
+    `strand` is the one that reads lie on, relative to the RNA; with "minus" the RNAs are the
+    reference's reverse complements, and the reads lie along those. `keep_piles` keeps PCR copies
     and piles on one breakpoint. `every_record` judges each record alone, as the paper does:
     by its single N, whatever its flags and its read's other records. `pairs` says what the
     points of a .pairs file are: each arm's leftmost base, or the arms' inner ends.

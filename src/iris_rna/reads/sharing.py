@@ -24,6 +24,7 @@ def join_places(shortlist: Shortlist) -> None:
     leaders = np.arange(len(records), dtype=owners.dtype)
     leaders[shared] = shared[starts][np.cumsum(starts) - 1]
     records["fate"][shared[~starts]] = Fate.SECONDARY
+    shortlist.joins.keep(np.flatnonzero(shortlist.of_joins("fate") != Fate.SECONDARY))
 
     # Mates, and places on nested genes, give one RNA several records. The longest arms count.
     rows = np.flatnonzero(records["shared"][owners])

@@ -1,14 +1,15 @@
 """The records that may yet count, and the tally of those that cannot."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass, field, fields
 from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.formats.pieces import join_labels
-from iris_rna.reads.fates import Fate
+from iris_rna.reads.fates import JOINED, Fate
+from iris_rna.reads.joins import JOIN_COLUMNS, Joins
 
 if TYPE_CHECKING:
     import polars as pl
@@ -33,7 +34,7 @@ GROUPED = 4
 
 @dataclass
 class Shortlist:
-    """Records with usable duplexes, and chimeric records, which may repeat a read.
+    """Records with usable duplexes or `joins`, and chimeric records, which may repeat a read.
 
     Duplex `i` has `arms[i]` on `rnas[i]`, and comes from `records[owners[i]]`. It is `screened`
     if piles were sought before its file was written. `labels` has the records' read names.
@@ -48,6 +49,7 @@ class Shortlist:
     trimmed: NDArray[np.bool_]
     screened: NDArray[np.bool_]
     labels: "pl.Series | None" = None
+    joins: Joins = field(default_factory=Joins.empty)
 
     @staticmethod
     def empty() -> "Shortlist":
@@ -58,18 +60,17 @@ class Shortlist:
     @staticmethod
     def concatenate(parts: Iterable["Shortlist"]) -> "Shortlist":
         """Join at least one part. Buffers grow in place, so the parts are never held twice."""
-        buffers = {name: bytearray() for name in ("records", *DUPLEX_COLUMNS)}
-        labels = []
+        own, joined = _Columns("records", *DUPLEX_COLUMNS), _Columns(*JOIN_COLUMNS)
+        labels, records = [], 0
         for part in parts:
-            part.owners += len(buffers["records"]) // RECORD.itemsize
+            part.owners += records
+            part.joins.owners += records
+            records += len(part.records)
             labels.append(part.labels)
-            for name, buffer in buffers.items():
-                buffer += getattr(part, name).tobytes()
-        columns = {}
-        for name, buffer in buffers.items():
-            last = getattr(part, name)
-            columns[name] = np.frombuffer(buffer, last.dtype).reshape(-1, *last.shape[1:])
-        return Shortlist(**columns, labels=join_labels(labels))
+            own.append(part)
+            joined.append(part.joins)
+        joins = Joins(**joined.shaped_as(part.joins))
+        return Shortlist(**own.shaped_as(part), labels=join_labels(labels), joins=joins)
 
     def drop(self, duplexes: NDArray[np.bool_], fate: Fate) -> None:
         """Remove duplexes. Records that are left with none take `fate`."""
@@ -77,13 +78,45 @@ class Shortlist:
             self.records["fate"][self.owners[duplexes]] = fate
             self.keep(np.flatnonzero(~duplexes))
             self.records["fate"][self.owners] = Fate.USED
+            self.joins.mark(self.records["fate"])
+
+    def drop_joins(self, joins: NDArray[np.bool_], fate: Fate | NDArray[np.uint8]) -> None:
+        """Remove joins. Records that are left with nothing take `fate`, or their row's."""
+        if joins.any():
+            fates, owners = self.records["fate"], self.joins.owners[joins]
+            only_joined = np.isin(fates[owners], JOINED)
+            fates[owners[only_joined]] = np.broadcast_to(fate, len(joins))[joins][only_joined]
+            self.joins.keep(np.flatnonzero(~joins))
+            self.joins.mark(fates)
+
+    def of_joins(self, column: str) -> NDArray:
+        """A column of `records`, for each join."""
+        return self.records[column][self.joins.owners]
 
     def keep(self, duplexes: NDArray[np.intp]) -> None:
         for name in DUPLEX_COLUMNS:
             setattr(self, name, getattr(self, name).take(duplexes, axis=0))
 
 
-DUPLEX_COLUMNS = tuple(column.name for column in fields(Shortlist)[1:-1])
+DUPLEX_COLUMNS = tuple(column.name for column in fields(Shortlist)[1:-2])
+
+
+class _Columns:
+    """Arrays that grow by the attributes of these names."""
+
+    def __init__(self, *names: str) -> None:
+        self._buffers = {name: bytearray() for name in names}
+
+    def append(self, part: Shortlist | Joins) -> None:
+        for name, buffer in self._buffers.items():
+            buffer += getattr(part, name).tobytes()
+
+    def shaped_as(self, part: Shortlist | Joins) -> dict[str, NDArray]:
+        columns = {}
+        for name, buffer in self._buffers.items():
+            like = getattr(part, name)
+            columns[name] = np.frombuffer(buffer, like.dtype).reshape(-1, *like.shape[1:])
+        return columns
 
 
 class Tally:

@@ -1,4 +1,8 @@
-"""Which strand a library lies on, judged by its otherwise usable duplexes."""
+"""Which strand a library lies on, judged by its otherwise usable duplexes.
+
+Chance matches join two RNAs more often than they stay on one, so joins have a say only where
+duplexes are few.
+"""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -20,9 +24,7 @@ FEWEST_READS = 5
 # In 26 of 27 public data sets, the true strand's hybrids are stronger by this many kcal/mol.
 LEAST_ADVANTAGE = 0.25
 FEWEST_HYBRIDS = 30
-FOLD_THE_OTHER_STRAND = (
-    "map to the reverse complement of the FASTA, or give an --annotation with strand -"
-)
+FOLD_THE_OTHER_STRAND = "add --strand minus, or give the genes of an --annotation the other strand"
 
 
 def ignore_strands_on_genome(
@@ -40,6 +42,9 @@ def ignore_strands_on_genome(
         return []
     on_genome = np.array([name in long for name in reference.contigs])
     shortlist.senses[on_genome[shortlist.rnas]] = 0
+    joins = shortlist.joins
+    rows = on_genome[joins.rnas].any(axis=1)
+    joins.senses[rows], joins.ordered[rows] = 0, False
     return [
         f"{Path(file.path).name} is mapped to a genome. Without --annotation (GTF, GFF3 or BED), "
         "positions stay on the chromosomes, both strands are kept, and introns pass for duplexes."
@@ -55,21 +60,19 @@ def orient_genes(
         return []
     unstranded = np.zeros(len(transcripts.names), bool)
     unstranded[transcripts.unstranded] = True
-    votes = np.zeros((3, len(unstranded)))
+    votes, joined_votes = np.zeros((2, 3, len(unstranded)))
     for shortlist, file in zip(shortlists, files, strict=True):
         sign = _library_sign(shortlist, file, unstranded, reference, strand)
         counts = shortlist.records["count"][shortlist.owners]
         np.add.at(votes, (sign * shortlist.senses, shortlist.rnas), counts)
+        joins, counts = shortlist.joins, shortlist.of_joins("count")[:, None]
+        np.add.at(joined_votes, (sign * joins.senses, joins.rnas), counts)
+    votes += joined_votes * (votes[1:].sum(axis=0) < FEWEST_READS)
     _, plus, minus = votes
     turned = unstranded & (minus > 0) & (minus >= PLAIN_MAJORITY * (plus + minus))
     undecided = unstranded & ~turned & votes.any(axis=0)
     undecided &= (plus == 0) | (plus < PLAIN_MAJORITY * (plus + minus))
-    for shortlist in shortlists:
-        rows = turned[shortlist.rnas]
-        lengths = transcripts.lengths[shortlist.rnas[rows], None]
-        shortlist.arms[rows] = lengths - shortlist.arms[rows, ::-1]
-        shortlist.senses[rows] *= -1
-    reference.transcripts = transcripts.with_minus_strands(turned)
+    _turn_rnas(shortlists, reference, turned)
     outcomes = {
         "Their reads put them on the minus strand.": turned,
         "Their reads do not tell, so plus is assumed; add the strand if that is wrong.": undecided,
@@ -82,6 +85,22 @@ def orient_genes(
     ]
 
 
+def _turn_rnas(shortlists: Sequence[Shortlist], reference: Reference, rnas: NDArray) -> None:
+    """Put these RNAs, and the arms on them, on their other strand."""
+    lengths = reference.transcripts.lengths
+    for shortlist in shortlists:
+        joins = shortlist.joins
+        for own, arms, senses in (
+            (shortlist.rnas, shortlist.arms, shortlist.senses),
+            (joins.rnas[:, 0], joins.arms[:, :2], joins.senses[:, 0]),
+            (joins.rnas[:, 1], joins.arms[:, 2:], joins.senses[:, 1]),
+        ):
+            rows = rnas[own]
+            arms[rows] = lengths[own[rows], None] - arms[rows, ::-1]
+            senses[rows] *= -1
+    reference.transcripts = reference.transcripts.turned(rnas)
+
+
 def _library_sign(
     shortlist: Shortlist,
     file: ReadFile,
@@ -92,14 +111,18 @@ def _library_sign(
     """1 if a file's reads are sense, -1 if antisense, and 0 if they may be either."""
     if strand != "auto":
         return {"sense": 1, "antisense": -1, "both": 0}[strand]
-    rows = unstranded[shortlist.rnas]
-    sense, antisense = _reads_by_strand(shortlist, ~rows)
+    joins = shortlist.joins
+    rows, unsure = unstranded[shortlist.rnas], unstranded[joins.rnas]
+    # An arm on a gene with a strand tells the library's, whatever its partner's is.
+    sense, antisense = _reads_by_strand(shortlist, ~rows, (joins.senses * ~unsure).sum(axis=1))
     if sense + antisense >= FEWEST_READS:
         return -1 if antisense >= PLAIN_MAJORITY * (sense + antisense) else 1
-    balance = np.bincount(shortlist.rnas[rows], shortlist.senses[rows])
+    balance = np.bincount(shortlist.rnas[rows], shortlist.senses[rows], len(unstranded))
+    joined = np.bincount(joins.rnas[unsure], joins.senses[unsure], len(unstranded))
+    balance = balance if rows.any() else joined
     if not (balance < 0).any():
         return 1
-    advantage = own_strand_advantage(shortlist, reference, rows)
+    advantage = own_strand_advantage(shortlist, reference, rows, unsure.any(axis=1) & ~rows.any())
     if file.kind == KARR_TABLE or (advantage.significant and advantage.mean < 0):
         return -1
     if (balance > 0).any() or advantage.mean >= LEAST_ADVANTAGE:
@@ -115,22 +138,30 @@ def _library_sign(
 
 
 def _reads_by_strand(
-    shortlist: Shortlist, rows: NDArray[np.bool_] | bool = True
+    shortlist: Shortlist, rows: NDArray[np.bool_] | bool, joined_senses: NDArray
 ) -> tuple[int, int]:
-    """The reads that are sense only, and antisense only."""
+    """The reads that are sense only, and antisense only: of `rows` and, if few, of the joins."""
     along, against = np.zeros((2, len(shortlist.records)), bool)
-    along[shortlist.owners[rows & (shortlist.senses > 0)]] = True
-    against[shortlist.owners[rows & (shortlist.senses < 0)]] = True
     counts = shortlist.records["count"]
-    return int(counts[along & ~against].sum()), int(counts[against & ~along].sum())
+    for owners, senses in (
+        (shortlist.owners, shortlist.senses * rows),
+        (shortlist.joins.owners, joined_senses),
+    ):
+        along[owners[senses > 0]] = True
+        against[owners[senses < 0]] = True
+        sense, antisense = counts[along & ~against].sum(), counts[against & ~along].sum()
+        if sense + antisense >= FEWEST_HYBRIDS:
+            break
+    return int(sense), int(antisense)
 
 
 def keep_library_strand(
     shortlist: Shortlist, file: ReadFile, reference: Reference, strand: Strand
 ) -> list[str]:
-    """Drop the duplexes on the other strand, and return notes on what was decided."""
-    notes = []
-    sense, antisense = _reads_by_strand(shortlist)
+    """Drop the duplexes and joins on the other strand, and return notes on what was decided."""
+    notes, joins = [], shortlist.joins
+    shortlist.drop_joins(joins.senses.prod(axis=1) < 0, Fate.OPPOSITE_STRANDS)
+    sense, antisense = _reads_by_strand(shortlist, True, joins.sense)
     if strand == "auto" and antisense >= FEWEST_READS:
         share = antisense / (sense + antisense)
         found = f"{share:.0%} of the usable reads are antisense"
@@ -147,13 +178,16 @@ def keep_library_strand(
                 f"{label}: {found}. Only the sense reads are used; for an unstranded library, "
                 f"add --strand both. To fold the minus strand, {FOLD_THE_OTHER_STRAND}."
             )
-    wrong = shortlist.senses > 0 if strand == "antisense" else shortlist.senses < 0
-    if strand == "both":  # Genes on both strands: the read counts on one.
-        along = np.zeros(len(shortlist.records), bool)
-        along[shortlist.owners[shortlist.senses > 0]] = True
-        wrong &= along[shortlist.owners]
-    shortlist.drop(wrong, Fate.WRONG_STRAND)
+    shortlist.drop(_are_wrong(shortlist.owners, shortlist.senses, strand), Fate.WRONG_STRAND)
+    shortlist.drop_joins(_are_wrong(joins.owners, joins.sense, strand), Fate.WRONG_STRAND)
     return notes
+
+
+def _are_wrong(owners: NDArray, senses: NDArray, strand: Strand) -> NDArray[np.bool_]:
+    wrong = senses > 0 if strand == "antisense" else senses < 0
+    if strand == "both":  # Genes on both strands: the read counts on one.
+        wrong &= np.isin(owners, owners[senses > 0], kind="table")
+    return wrong
 
 
 def _refuse_other_molecule(
@@ -162,7 +196,10 @@ def _refuse_other_molecule(
     """Stop if the reads seem to come from the RNA's complement, such as a virus's minus strand."""
     if file.kind == KARR_TABLE:  # The protocol is antisense.
         return
-    advantage = own_strand_advantage(shortlist, reference, shortlist.senses < 0)
+    rows = shortlist.senses < 0
+    advantage = own_strand_advantage(shortlist, reference, rows)
+    if advantage.duplexes < FEWEST_HYBRIDS:
+        advantage = own_strand_advantage(shortlist, reference, rows, shortlist.joins.sense < 0)
     # An annotation states the strand, so it takes firmer evidence to doubt it.
     enough = advantage.significant or not reference.transcripts.annotated
     if enough and advantage.duplexes >= FEWEST_HYBRIDS and advantage.mean >= LEAST_ADVANTAGE:

@@ -1,6 +1,7 @@
 """Applying the rules on piles and PCR copies to a library's duplexes."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -19,30 +20,55 @@ from iris_rna.reads.shortlist import Shortlist
 
 MOST_PILES_LISTED = 50
 
+# How many reads of each row of `Copies` count, and the fate of the others.
+Kept = tuple[NDArray[np.int32], NDArray[np.uint8]]
+Rule = Callable[[Junctions, Copies, Extent], Kept]
+
 
 def sort_duplexes(shortlist: Shortlist, sample_of_file: NDArray[np.int16]) -> None:
     """Order by RNA, breakpoint, outer ends, sample and file: the input's order leaves no trace."""
+    shortlist.keep(duplex_order(shortlist, sample_of_file))
+
+
+def duplex_order(shortlist: Shortlist, sample_of_file: NDArray[np.int16]) -> NDArray[np.intp]:
     arms, owners = shortlist.arms, shortlist.owners
     records = shortlist.records
     columns = [shortlist.rnas, *(arms[:, end] for end in (1, 2, 0, 3))]
     files = records["file"][owners]
-    columns += [records["kind"][owners], sample_of_file[files], files]
+    return order_by(*columns, records["kind"][owners], sample_of_file[files], files)
+
+
+def order_by(*columns: NDArray) -> NDArray[np.intp]:
+    """The order of rows of numbers from 0 up, the first column deciding first."""
     # Sorting a few packed words is several times faster than sorting by each column.
-    words, free_bits = [np.zeros(len(arms), np.int64)], 63
+    words, free_bits = [np.zeros(len(columns[0]), np.int64)], 63
     for column in columns:
         bits = int(column.max(initial=0)).bit_length()
         if bits > free_bits:
-            words, free_bits = [*words, np.zeros(len(arms), np.int64)], 63
+            words, free_bits = [*words, np.zeros(len(column), np.int64)], 63
         words[-1] <<= bits
         words[-1] |= column
         free_bits -= bits
-    shortlist.keep(np.lexsort(words[::-1]) if len(words) > 1 else np.argsort(words[0]))
+    return np.lexsort(words[::-1]) if len(words) > 1 else np.argsort(words[0])
 
 
 def set_piles_aside(
     shortlist: Shortlist, sample_of_file: NDArray[np.int16], reference: Reference, notes: list[str]
 ) -> dict[int, tuple[Pile, ...]]:
     """Drop surplus reads from sorted duplexes. Returns each RNA's piles, largest first."""
+    fates = surplus_fates(shortlist, sample_of_file, reference, partial(_reads_kept, notes=notes))
+    surplus = (fates != Fate.USED) & (fates != Fate.ACROSS_CIRCLE)
+    piles = list_piles(shortlist.rnas[surplus], shortlist.arms[surplus])
+    for fate in Fate.ACROSS_CIRCLE, Fate.PILE, Fate.PCR_COPY:
+        shortlist.drop(fates == fate, fate)
+        fates = fates[fates != fate]
+    return piles
+
+
+def surplus_fates(
+    shortlist: Shortlist, sample_of_file: NDArray[np.int16], reference: Reference, rule: Rule
+) -> NDArray[np.uint8]:
+    """The fate that `rule` gives each of the sorted duplexes: USED, unless it is surplus."""
     kinds = shortlist.records["kind"][shortlist.owners]
     samples = sample_of_file[shortlist.records["file"]][shortlist.owners]
     fates = np.full(len(kinds), Fate.USED, np.uint8)
@@ -51,13 +77,8 @@ def set_piles_aside(
         if rows.any():
             # A slice spares a copy of every column.
             own = slice(None) if rows.all() else rows
-            fates[rows] = _fates(shortlist, samples, own, extent, reference, notes)
-    surplus = (fates != Fate.USED) & (fates != Fate.ACROSS_CIRCLE)
-    piles = _list_piles(shortlist.rnas[surplus], shortlist.arms[surplus])
-    for fate in Fate.ACROSS_CIRCLE, Fate.PILE, Fate.PCR_COPY:
-        shortlist.drop(fates == fate, fate)
-        fates = fates[fates != fate]
-    return piles
+            fates[rows] = _fates(shortlist, samples, own, extent, reference, rule)
+    return fates
 
 
 def _fates(
@@ -66,7 +87,7 @@ def _fates(
     rows: NDArray[np.bool_] | slice,
     extent: Extent,
     reference: Reference,
-    notes: list[str],
+    rule: Rule,
 ) -> NDArray[np.uint8]:
     rnas, arms, samples = shortlist.rnas[rows], shortlist.arms[rows], samples[rows]
     distinct = run_starts(rnas, *arms.T)
@@ -81,7 +102,7 @@ def _fates(
     first = run_starts(rnas, *arms.T, samples) if samples.any() else distinct
     counts = np.diff(first, append=len(rnas)).astype(np.int32)
     copies = Copies(np.isin(first, distinct, kind="table").cumsum() - 1, samples[first], counts)
-    kept, reasons = _reads_kept(junctions, copies, extent, notes)
+    kept, reasons = rule(junctions, copies, extent)
     fates = np.full(len(rnas), Fate.USED, np.uint8)
     # Which copies stay matters to reads with further duplexes, so names decide it, not order.
     reduced = np.flatnonzero(kept < counts)
@@ -93,16 +114,29 @@ def _fates(
     return fates
 
 
-def _reads_kept(
-    junctions: Junctions, copies: Copies, extent: Extent, notes: list[str]
-) -> tuple[NDArray[np.int32], NDArray[np.uint8]]:
-    """How many reads of each row of `copies` count, and the fate of the others."""
-    arms = junctions.arms
+def _reads_kept(junctions: Junctions, copies: Copies, extent: Extent, notes: list[str]) -> Kept:
+    """The rule for duplexes within an RNA, which may also jump from a leader or close a circle."""
+    leaders = np.zeros(len(junctions.arms), bool)
+    if extent != Extent.LEFTMOST_BASES:  # These say nothing of the junction.
+        reads = _pooled(copies, copies.counts)
+        leaders = leader_junctions(junctions, reads, points=extent != Extent.WHOLE_ARMS)
+        notes += _describe_leaders(junctions, reads, leaders)
+    jumping = leaders[copies.variants]
+    others = copies._replace(counts=copies.counts * ~jumping) if jumping.any() else copies
+    kept, reasons = without_piles(junctions, others, extent)
+    reasons[jumping] = Fate.PILE
+    if extent != Extent.WHOLE_ARMS:
+        return kept, reasons
+    if circles := list(find_circles(junctions, _pooled(copies, kept))):
+        across = np.isin(copies.variants, np.concatenate([circle.rows for circle in circles]))
+        kept[across], reasons[across] = 0, Fate.ACROSS_CIRCLE
+        notes += _describe_circles(circles, _pooled(copies, copies.counts), junctions.reference)
+    return kept, reasons
 
-    def pooled(counts: NDArray[np.int32]) -> NDArray[np.int32]:
-        if len(counts) == len(arms):  # One sample, which needs no copy.
-            return counts
-        return np.bincount(copies.variants, counts).astype(np.int32)
+
+def without_piles(junctions: Junctions, copies: Copies, extent: Extent) -> Kept:
+    """The rule on piles and PCR copies."""
+    arms = junctions.arms
 
     def are_duplexes(piled: NDArray[np.bool_], counts: NDArray[np.int32]) -> NDArray[np.bool_]:
         spared, unpiled = np.zeros(len(piled), bool), counts * ~piled
@@ -110,27 +144,23 @@ def _reads_kept(
             spared[rows] = junctions.is_duplex(rows, counts[rows].sum(), unpiled)
         return spared
 
-    leaders = np.zeros(len(arms), bool)
-    if extent != Extent.LEFTMOST_BASES:  # These say nothing of the junction.
-        reads = pooled(copies.counts)
-        leaders = leader_junctions(junctions, reads, points=extent != Extent.WHOLE_ARMS)
-        notes += _describe_leaders(junctions, reads, leaders)
-    jumping = leaders[copies.variants]
     kept, piled = thin(
         Variants(junctions.gap_starts, arms[:, 2].copy(), arms[:, ::3]),
-        copies._replace(counts=copies.counts * ~jumping) if jumping.any() else copies,
+        copies,
         # The inner ends of a backward ligation are its read's own ends, not a breakpoint.
         (junctions.ligations == Ligation.BACKWARD) | junctions.screened,
         extent,
         are_duplexes,
     )
     reasons = np.full(len(kept), Fate.PCR_COPY, np.uint8)
-    reasons[piled | jumping] = Fate.PILE
-    if extent == Extent.WHOLE_ARMS and (circles := list(find_circles(junctions, pooled(kept)))):
-        across = np.isin(copies.variants, np.concatenate([circle.rows for circle in circles]))
-        kept[across], reasons[across] = 0, Fate.ACROSS_CIRCLE
-        notes += _describe_circles(circles, pooled(copies.counts), junctions.reference)
+    reasons[piled] = Fate.PILE
     return kept, reasons
+
+
+def _pooled(copies: Copies, counts: NDArray[np.int32]) -> NDArray[np.int32]:
+    if len(counts) == copies.variants[-1] + 1:  # One sample, which needs no copy.
+        return counts
+    return np.bincount(copies.variants, counts).astype(np.int32)
 
 
 def _describe_leaders(junctions: Junctions, reads: NDArray, found: NDArray[np.bool_]) -> list[str]:
@@ -163,7 +193,7 @@ def _describe_circles(circles: Sequence[Circle], reads: NDArray, reference: Refe
     return [f"{note} --keep-piles keeps them." for note, entries in notes.items() if entries]
 
 
-def _list_piles(rnas: NDArray, arms: NDArray) -> dict[int, tuple[Pile, ...]]:
+def list_piles(rnas: NDArray, arms: NDArray) -> dict[int, tuple[Pile, ...]]:
     first = run_starts(rnas, arms[:, 1], arms[:, 2])
     reads = np.diff(first, append=len(rnas))
     large = np.flatnonzero(reads >= PILE_MARGIN - 1)

@@ -77,14 +77,39 @@ class Transcripts:
         introns = np.ascontiguousarray(self.introns[np.argsort(self.introns[:, 0])])
         return ExonIndex(table, introns, EXON_OVERHANG if self.annotated else SEQUENCE_OVERHANG)
 
+    @cached_property
+    def spans(self) -> NDArray[np.int64]:
+        """The places where each RNA's first exon starts and its last one ends."""
+        ends = np.column_stack([self.exons[self.first[:-1], 0], self.exons[self.first[1:] - 1, 1]])
+        return places(self.contigs[:, None], ends)
+
+    def lengths_reaching(self, rnas: NDArray, arms: NDArray) -> NDArray[np.int64]:
+        """`lengths` or, where no file gives one, the furthest end of these rows' arms.
+
+        `rnas` has a column for each arm, or one for both.
+        """
+        if not (unknown := self.lengths == LARGEST_POSITION).any():
+            return self.lengths
+        furthest = np.zeros(len(unknown), arms.dtype)
+        for side in 0, -1:
+            np.maximum.at(furthest, rnas[:, side], arms[:, 1::2][:, side])
+        return np.where(unknown, furthest, self.lengths)
+
+    def places_of(self, rnas: NDArray, bases: NDArray) -> NDArray[np.int64]:
+        """Where these bases of these RNAs lie on their contigs."""
+        before = offsets(self.exons[:, 1] - self.exons[:, 0])
+        along = np.where(self.strands[rnas] > 0, bases, self.lengths[rnas] - 1 - bases)
+        along = along + before[self.first[rnas]]
+        exons = np.searchsorted(before, along, "right") - 1
+        return places(self.contigs[rnas], self.exons[exons, 0] + along - before[exons])
+
     def ids_of(self, rna: int) -> tuple[str, ...]:
         return self.ids[rna] if self.ids else ()
 
-    def with_minus_strands(self, rnas: NDArray[np.bool_]) -> "Transcripts":
-        """These transcripts with all strands settled, and those of `rnas` as minus."""
-        return replace(
-            self, strands=np.where(rnas, -1, self.strands), unstranded=self.unstranded[:0]
-        )
+    def turned(self, rnas: NDArray[np.bool_]) -> "Transcripts":
+        """These transcripts with all strands settled, and `rnas` on their other strand."""
+        strands = np.where(rnas, -self.strands, self.strands)
+        return replace(self, strands=strands, unstranded=self.unstranded[:0])
 
     def locus(self, rna: int, contig_names: Sequence[str]) -> Locus:
         exons = self.exons[self.first[rna] : self.first[rna + 1]]
