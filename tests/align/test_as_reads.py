@@ -112,3 +112,17 @@ def test_fastq_beside_other_files_and_without_a_reference(bench, capsys):
 def test_a_missing_order_is_not_blamed_on_the_mapping(bench):
     notes = " ".join(bench.read(bench.fastq(bench.ligations(300)[0][::2])).diagnoses)
     assert "both orders were sought" in notes and "give the FASTQ" not in notes
+
+
+def test_reads_between_rnas_go_to_one_copy_and_isoforms_give_none(bench):
+    guide, target, exon = bench.letters(300), bench.bases[:2000], bench.letters(200)
+    isoform = target[:500] + exon + target[1500:]
+    fasta = bench.write_fasta(copy1=guide, target=target, copy2=guide, isoform=isoform)
+    starts = bench.random.integers((0, 600), (270, 1400), (200, 2)).tolist()
+    arms = [(guide[a : a + 25], target[c : c + 25]) for a, c in starts]
+    reads = ["".join(pair[:: 1 if n % 2 else -1]) for n, pair in enumerate(arms)]
+    reads += [bench.with_errors(isoform[at : at + 60]) for at in range(400, 800)]
+    library = bench.read(bench.fastq(reads), fasta)
+    assert library.between.rnas.tolist() == [[0, 1]] * len(library.between)
+    close = np.abs(np.array(starts)[:, None] - library.between.arms[:, ::2]).max(axis=2) <= 6
+    assert close.any(axis=1).mean() > 0.98 and close.any(axis=0).mean() > 0.99

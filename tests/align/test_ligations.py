@@ -88,7 +88,7 @@ def test_long_reads_three_arms_and_two_rnas(bench):
     library = bench.read(bench.fastq(reads), bench.write_fasta(rna=bases, other=other))
     ends = [(1000, 1300, 4000, 4400), (0, 3000, 5000, 8000), (200, 230, 600, 630)]
     assert bench.recall(library, np.array([*ends, (200, 230, 900, 930)])) == 1
-    assert library.fates.dropped["two different RNAs"] == 1
+    assert library.fates.joined["between two RNAs"] == 1
 
 
 def test_an_arm_in_a_repeat_takes_the_copy_nearest_its_partner(bench):

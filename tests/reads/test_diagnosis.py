@@ -34,7 +34,7 @@ def test_a_missing_ligation_order_is_explained(files, ragged):
 
 @pytest.mark.parametrize(
     ("lost", "cause"),
-    [(".\t-1\t-1\t.\t-1\t-1", "'unmapped': 90% of 100"), ("rna\t9\t40\tb\t9\t40", "two different")],
+    [(".\t-1\t-1\t.\t-1\t-1", "'unmapped': 90% of 100"), ("rna\t9\t40\tc\t9\t40", "partner not")],
 )
 def test_the_loss_of_most_reads_is_stated_before_any_threshold(files, ragged, capsys, lost, cause):
     fasta = files.text([">rna", files.bases(300), ">b", files.bases(300, 1)])

@@ -19,10 +19,10 @@ CONTIGS = {"rna": 300, "other": 300}
         (256, "20M30N20M", "", "secondary alignment"),
         (512, "20M30N20M", "", "failed quality control"),
         (1024, "20M30N20M", "", "flagged as duplicate"),
-        (0, "20M20S", "SA:Z:rna,21,+,20S20M,255,0;", "overlapping arms"),
+        (0, "20M20S", "SA:Z:rna,27,+,20S20M,255,0;", "overlapping arms"),
         (0, "20M20S", "SA:Z:rna,101,-,20M20S,255,0;", "arms on opposite strands"),
-        (0, "20M20S", "SA:Z:other,101,+,20S20M,255,0;", "two different RNAs"),
-        (0, "20M20S", "SA:Z:cut_from_header,101,+,20S20M,255,0;", "two different RNAs"),
+        (0, "20M20S", "SA:Z:other,101,-,20M20S,255,0;", "arms on opposite strands"),
+        (0, "20M20S", "SA:Z:cut_from_header,101,+,20S20M,255,0;", "partner not in the reference"),
         (0, "20M260N20M", "", "outside the reference"),
     ],
 )

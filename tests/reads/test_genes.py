@@ -105,7 +105,8 @@ def test_genes_are_cut_from_a_contig_of_joined_rnas(files, genome, arms_of):
     library = read_duplexes(path, genome, annotation=annotation)
     assert library.names == ("U1_1:101", "U2", "U1_1:501")
     assert arms_of(library, "U1_1:101") == [[10, 30, 60, 80]]
-    assert library.fates.dropped == {"two different RNAs": 1, "outside the annotated exons": 1}
+    assert library.fates.dropped == {"outside the annotated exons": 1}
+    assert library.fates.joined == {"between two RNAs": 1}
     assert "unplaced" in library.notes[1]
 
 

@@ -144,3 +144,27 @@ def test_zikas_duplexes_at_favoured_cut_sites_are_kept(data):
     gaps = Counter(map(tuple, library.duplexes("ZIKV").arms[:, 1:3].tolist()))
     assert gaps[9535, 9715] == 46
     assert library.fates.dropped["pile on one breakpoint"] < 25
+
+
+def test_influenza_segments_are_joined_on_the_genomes_strand(data):
+    folder = data / "formats"
+    library = read_duplexes(
+        folder / "SPLASH_influenza_SC35M.fastq", folder / "influenza_SC35M.fasta"
+    )
+    assert all(library.rna(name).sequence.startswith("AGUAGAAACAAGG") for name in library.names)
+    assert library.fates.joined["between two RNAs"] > 0.8 * library.fates.reads
+
+
+def test_u8_has_a_homodimer_and_zika_only_circles(data):
+    folder = data / "molecules" / "U8"
+    assert read_duplexes(folder / "paris-hek293.bedpe.gz", folder / "U8.fa").between.total > 550
+    assert read_duplexes(data / "formats" / "COMRADES.Zika_PE243.hyb").between.total < 5
+
+
+def test_mature_rrnas_of_one_contig_keep_their_ligations(data):
+    bam, fasta, genes = (
+        data / "formats" / name for name in ("RICseq.hs45S.bam", "hsrRNA.fa", "hsrRNA_gene.bed")
+    )
+    between = read_duplexes(bam, fasta, annotation=genes).between
+    pairs = Counter((between.names[one], between.names[other]) for one, other in between.rnas)
+    assert pairs["5.8S", "28S"] > 2400 and pairs["18S", "28S"] > 2700

@@ -42,8 +42,9 @@ def add_read_options(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--strand",
-        choices=("auto", "sense", "antisense", "both"),
-        help="the strand of the reads, relative to the RNA (auto)",
+        choices=("auto", "sense", "antisense", "both", "minus"),
+        help="the strand of the reads, relative to the RNA (auto); minus takes each RNA as the "
+        "FASTA's reverse complement",
     )
     group.add_argument(
         "--pairs",

@@ -66,6 +66,7 @@ def run(args: argparse.Namespace) -> int:
         lambda rna: (library.read_names(rna), library.ligations(rna)),
         between,
         (library.between_read_names(), library.between_ligations) if between else None,
+        library.turned,
     )
     for note in library.notes:
         say(f"Note: {note}")

@@ -11,7 +11,7 @@ from xopen import xopen
 
 from iris_rna.formats.pieces import Ligation
 from iris_rna.formats.text import FilePath, text_chunks
-from iris_rna.model.duplexes import Duplexes, Extent, TwoArmRows
+from iris_rna.model.duplexes import POINT_ARM, Duplexes, Extent, TwoArmRows
 from iris_rna.model.joined_reads import JoinedReads
 from iris_rna.runtime.atomic import replacing
 from iris_rna.runtime.errors import FormatError
@@ -28,8 +28,7 @@ MARKS = {
     f"iris{_EXTENTS[extent]}{':group' * group}{_LIGATIONS[ligation]}": (extent, group, ligation)
     for extent, group, ligation in product(Extent, (False, True), Ligation)
 }
-SCORE_AND_STRANDS = "1\t+\t+"
-ENDINGS = pl.Series([f"{SCORE_AND_STRANDS}\t{mark}" for mark in MARKS])
+SCORE, STRANDS, MARK_COLUMN = "1", pl.Series(["+", "-"]), pl.Series(list(MARKS))
 ROWS_AT_ONCE = 50_000
 
 # The read name and the ligation order of each row.
@@ -42,22 +41,30 @@ def write_bedpe(
     origins: Callable[[str], Origins] | None = None,
     between: JoinedReads | None = None,
     between_origins: Origins | None = None,
+    turned: Mapping[str, int] | None = None,
 ) -> None:
     """Each RNA's duplexes, and then the reads `between` RNAs. `.gz` compresses.
 
-    A row that stands for several reads is written once for each.
+    A row that stands for several reads is written once for each. `turned` has the lengths of the
+    RNAs that are their sequence's reverse complement. Their arms are put on its minus strand.
     """
+    turned = turned or {}
     with replacing(path) as partial, xopen(partial, "wb", threads=0) as output:
         for rna, table in duplexes.items():
-            rnas = np.broadcast_to(0, (len(table), 2))
-            output.writelines(_lines(table, [rna], rnas, origins(rna) if origins else None))
+            rnas, own = np.broadcast_to(0, (len(table), 2)), origins(rna) if origins else None
+            output.writelines(_lines(table, [rna], rnas, own, turned))
         if between is not None:
-            output.writelines(_lines(between, between.names, between.rnas, between_origins))
+            output.writelines(_lines(between, between.names, between.rnas, between_origins, turned))
 
 
 def _lines(
-    table: TwoArmRows, rna_names: Sequence[str], rnas: NDArray, origins: Origins | None
+    table: TwoArmRows,
+    rna_names: Sequence[str],
+    rnas: NDArray,
+    origins: Origins | None,
+    turned: Mapping[str, int],
 ) -> Iterator[bytes]:
+    mirrors = np.array([turned.get(name, 0) for name in rna_names])
     names, ligations = origins or ([""] * len(table), Ligation.UNKNOWN)
     reads, references = (
         pl.Series([name or "." for name in names], dtype=pl.String),
@@ -67,20 +74,25 @@ def _lines(
     ends, total = np.cumsum(table.counts, dtype=np.int64), table.total
     for start in range(0, total, ROWS_AT_ONCE):
         rows = np.searchsorted(ends, np.arange(start, min(start + ROWS_AT_ONCE, total)), "right")
-        arms = table.arms[rows]
+        columns, strands = {}, {}
+        for side in 0, 1:
+            own = rnas[rows, side]
+            arms = table.arms[rows, 2 * side : 2 * side + 2]
+            if (minus := mirrors[own] > 0).any():
+                arms[minus] = _mirrored(arms[minus], table.extent[rows[minus]], mirrors[own[minus]])
+            columns[f"chrom{side}"] = references.gather(own)
+            columns[f"start{side}"], columns[f"end{side}"] = map(pl.Series, arms.T)
+            strands[f"strand{side}"] = STRANDS.gather(minus.astype(np.uint8))
         batch = pl.DataFrame(
-            {
-                "chrom1": references.gather(rnas[rows, 0]),
-                "start1": arms[:, 0],
-                "end1": arms[:, 1],
-                "chrom2": references.gather(rnas[rows, 1]),
-                "start2": arms[:, 2],
-                "end2": arms[:, 3],
-                "name": reads.gather(rows),
-                "ending": ENDINGS.gather(marks[rows]),
-            }
-        )
+            {**columns, "name": reads.gather(rows), "score": SCORE, **strands}
+        ).with_columns(mark=MARK_COLUMN.gather(marks[rows]))
         yield batch.write_csv(include_header=False, separator="\t", quote_style="never").encode()
+
+
+def _mirrored(arms: NDArray, extents: NDArray, lengths: NDArray) -> NDArray:
+    # On the minus strand, the leftmost base is the one that ends its arm.
+    shifts = np.minimum(POINT_ARM, lengths - arms[:, 1]) * (extents == Extent.LEFTMOST_BASES)
+    return (lengths - shifts)[:, None] - arms[:, ::-1]
 
 
 def is_ours(path: FilePath) -> bool:
@@ -93,7 +105,8 @@ def is_ours(path: FilePath) -> bool:
         rows = (line.split("\t") for _, chunk, _ in text_chunks(path) for line in chunk.split("\n"))
         return all(
             len(row) in (10, 11)
-            and "\t".join(row[7:10]) == SCORE_AND_STRANDS
+            and row[7] == SCORE
+            and {*row[8:10]} <= {"+", "-"}
             and row[10 if len(row) == 11 else 6] in MARKS
             for row in rows
         )

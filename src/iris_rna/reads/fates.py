@@ -73,7 +73,7 @@ _WORDS = {
     Fate.IN_REPEAT: ("arm in a common repeat", "Such an arm does not tell its RNA."),
     Fate.WRONG_STRAND: (
         "antisense",
-        "Set --strand if the library is antisense or unstranded, or if the RNA is the minus strand.",
+        "Set --strand if the library is antisense or unstranded, or the RNA is the minus strand.",
     ),
     Fate.SHORT_ARM: ("short arm", "Lower --min-arm to admit shorter arms."),
     Fate.SHORT_GAP: ("short gap", "Lower --min-gap to admit shorter gaps."),

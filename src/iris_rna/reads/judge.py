@@ -48,7 +48,8 @@ def judge(
     if not reference.transcripts.annotated:
         fates[fates == Fate.OUTSIDE_ANNOTATION] = Fate.OUTSIDE_REFERENCE
     elif reference.sequences is None:
-        fates[fates == Fate.UNKNOWN_REFERENCE] = Fate.OUTSIDE_ANNOTATION
+        unknown = (fates == Fate.UNKNOWN_REFERENCE) | (fates == Fate.UNKNOWN_PARTNER)
+        fates[unknown] = Fate.OUTSIDE_ANNOTATION
     return Verdicts(fates, rnas, duplexes, joins)
 
 

@@ -14,7 +14,6 @@ from iris_rna.runtime.jit import inlined, jitted
 RECORD, RNAS, SENSES, ARMS, WIDTH = 0, 1, 3, 5, 9
 # Aligners give up to 4 bases at a junction to both arms, and polymerases slip by a few more.
 LEAST_OVERLAP = 8
-SAME_JUNCTION = 2
 
 
 @jitted
@@ -56,11 +55,7 @@ def judge_joins(
                 placed = True
                 a, b, _ = arm_on(spans, spliced, left, begin - 1, one, exons)
                 c, d, _ = arm_on(spans, spliced, right, stop, other, exons)
-                if one == other and not (
-                    whole
-                    and _show_two_copies(a, b, c, d, flags[record])
-                    and not _goes_round(spans, left, begin, stop)
-                ):
+                if one == other and not (whole and _show_two_copies(a, b, c, d, flags[record])):
                     continue
                 if whole and min(b - a, d - c) < min_arm:
                     fates[record] = min(fates[record], Fate.SHORT_ARM.value)
@@ -116,15 +111,3 @@ def _show_two_copies(a: int, b: int, c: int, d: int, flags: int) -> bool:
         return False  # A group's arms reach further than those of any one read.
     # Equal arms are one fragment, read twice.
     return overlap >= LEAST_OVERLAP and not flags & MAY_OVERLAP and (a != c or b != d)
-
-
-@inlined
-def _goes_round(spans: NDArray, left: int, begin: int, stop: int) -> bool:
-    """Whether the read has this junction twice running, as the copy of a small circle does."""
-    for at in range(max(left - 1, begin), min(left + 1, stop - 2)):
-        for leaving, entering in ((END, START), (START, END)):
-            ends = abs(spans[at, leaving] - spans[at + 1, leaving])
-            starts = abs(spans[at + 1, entering] - spans[at + 2, entering])
-            if max(ends, starts) <= SAME_JUNCTION:
-                return True
-    return False

@@ -115,6 +115,13 @@ class Library:
         """Any RNA of the reference, so also a partner that was not asked for."""
         return self._reference.rna(self._number(name, or_partner=True))
 
+    @property
+    def turned(self) -> dict[str, int]:
+        """The lengths of the RNAs that are the reverse complement of the sequence of their name."""
+        transcripts = self._reference.transcripts
+        rnas = [] if transcripts.annotated else np.flatnonzero(transcripts.strands < 0).tolist()
+        return {transcripts.names[rna]: int(transcripts.lengths[rna]) for rna in rnas}
+
     def duplexes(self, name: str) -> Duplexes:
         rows = self._rows(name)
         if not self._files:

@@ -4,7 +4,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.model.duplexes import Extent
-from iris_rna.reads.exon_lookup import JUNCTION_SLIDE, SPLICE_SITE_SLACK
+from iris_rna.reads.exon_lookup import JUNCTION_SLIDE
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.piles import towering
 from iris_rna.reads.reference import Reference
@@ -76,22 +76,33 @@ def _are_spliced(
     introns = reference.transcripts.introns
     start_shift, end_shift = _to_nearest(introns[:, 0], starts), _to_nearest(introns[:, 1], ends)
     at_start, at_end = np.abs(start_shift) <= JUNCTION_SLIDE, np.abs(end_shift) <= JUNCTION_SLIDE
-    spliced = at_start & at_end & (np.abs(start_shift - end_shift) <= SPLICE_SITE_SLACK)
+    spliced = at_start & at_end
     if (sequences := reference.sequences) is None:
         return spliced[gap_of]
 
-    def has_motif(gap: int, side: int, shift: int) -> bool:
-        place = int((starts[gap], ends[gap] - 2)[side] + shift)
+    def bases_at(place: int, size: int) -> str:
         contig, at = reference.contig_names[place >> 32], place & POSITION
-        bases = sequences.fetch(contig, at, at + 2).upper().replace("U", "T")
-        return bases == SPLICE_MOTIFS[strands[gap]][side]
+        return sequences.fetch(contig, at, at + size).upper().replace("U", "T")
+
+    def has_motif(gap: int, side: int, shift: int) -> bool:
+        place = (starts[gap], ends[gap] - 2)[side] + shift
+        return bases_at(int(place), 2) == SPLICE_MOTIFS[strands[gap]][side]
+
+    def faces_motif(gap: int, side: int, shift: int) -> bool:
+        # An arm that ends with its exon may have been trimmed, which hides how far it slid.
+        hidden = range(JUNCTION_SLIDE + 1 if shift == 0 else 1)
+        return any(has_motif(gap, side, shift + (-slid if side else slid)) for slid in hidden)
+
+    def slides_onto_motifs(gap: int, shift: int) -> bool:
+        one, other = (bases_at(int(at[gap] + min(shift, 0)), abs(shift)) for at in (starts, ends))
+        return one == other and has_motif(gap, 0, shift) and has_motif(gap, 1, shift)
 
     slides = range(-JUNCTION_SLIDE, JUNCTION_SLIDE + 1)
     for gap in np.flatnonzero(~spliced & (at_start | at_end | piled)).tolist():
         spliced[gap] = (
-            (at_start[gap] and has_motif(gap, 1, start_shift[gap]))
-            or (at_end[gap] and has_motif(gap, 0, end_shift[gap]))
-            or (piled[gap] and any(has_motif(gap, 0, s) and has_motif(gap, 1, s) for s in slides))
+            (at_start[gap] and faces_motif(gap, 1, start_shift[gap]))
+            or (at_end[gap] and faces_motif(gap, 0, end_shift[gap]))
+            or (piled[gap] and any(slides_onto_motifs(gap, shift) for shift in slides))
         )
     return spliced[gap_of]
 

@@ -13,6 +13,7 @@ from iris_rna.reads.diagnosis import diagnose_ligations
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.fit import FIX
 from iris_rna.reads.from_fastq import FastqMapping, ReadyFiles
+from iris_rna.reads.influenza import turn_influenza
 from iris_rna.reads.joined_piles import set_joined_piles_aside
 from iris_rna.reads.library import Library
 from iris_rna.reads.paralogues import settle_paralogues
@@ -23,6 +24,7 @@ from iris_rna.reads.reference import Reference, ReferenceSource, chromosomes
 from iris_rna.reads.repeats import count_reads_once
 from iris_rna.reads.rules import ReadRules
 from iris_rna.reads.samples import GivenFiles, ReadFiles
+from iris_rna.reads.self_ligation import drop_self_ligations
 from iris_rna.reads.sharing import join_places
 from iris_rna.reads.shortlist import Shortlist, Tally
 from iris_rna.reads.strand import keep_library_strand, orient_genes
@@ -46,7 +48,7 @@ def read_duplexes(
     threads: int | None = None,
     progress: Progress = silent,
 ) -> Library:
-    """Pool files of reads, in any supported format, into each RNA's duplexes and those between RNAs.
+    """Pool files of reads, in any supported format, into duplexes within and between RNAs.
 
     Each file is a sample, unless it is given in a `Sample` or has the same reads as another.
     With an `annotation` (GTF, GFF3 or BED) the RNAs are its genes, and `rnas` may hold gene names,
@@ -97,6 +99,9 @@ def read_library(
         )
         _drop_chromosome_partners(parts[-1], reference)
     notes += orient_genes(parts, files, reference, rules.strand)
+    if rules.strand == "auto" and not reference.has_served:
+        notes += turn_influenza(parts, files, reference)
+    reference.has_served = True
     for number, file in enumerate(files):
         notes += keep_library_strand(parts[number], file, reference, rules.strand)
         move_points_to_arm_starts(parts[number], reference.transcripts, file.inner_points, rules)
@@ -121,6 +126,7 @@ def read_library(
     notes += settle_paralogues(shortlist, reference)
     if not rules.keep_piles:
         notes += set_joined_piles_aside(shortlist, sample_of_file, reference)
+        drop_self_ligations(shortlist)
     piles = {} if rules.keep_piles else set_piles_aside(shortlist, sample_of_file, reference, notes)
     piles = {rna: piles[rna] for rna in reference.numbers.values() if rna in piles}
     notes += describe_piles(piles, reference.transcripts.names)
@@ -137,7 +143,8 @@ def _drop_chromosome_partners(shortlist: Shortlist, reference: Reference) -> Non
         no_rna = np.zeros(len(reference.contigs), bool)
         no_rna[[reference.all_numbers[name] for name in chromosomes(reference.contigs)]] = True
         no_rna &= ~reference.is_asked_for
-        shortlist.drop_joins(no_rna[shortlist.joins.rnas].any(axis=1), Fate.UNKNOWN_PARTNER)
+        one, other = no_rna[shortlist.joins.rnas.T]
+        shortlist.drop_joins(one | other, Fate.UNKNOWN_PARTNER)
 
 
 def _describe_trimming(shortlist: Shortlist, transcripts: Transcripts) -> list[str]:

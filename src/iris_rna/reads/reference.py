@@ -65,6 +65,8 @@ class Reference:
     `numbers` has the RNAs that were asked for, and `all_numbers` their possible partners too.
     """
 
+    transcripts: Transcripts
+
     def __init__(
         self,
         source: ReferenceSource | None,
@@ -83,6 +85,8 @@ class Reference:
         self.asked = list(dict.fromkeys([asked] if isinstance(asked, str) else asked))
         self.rename = rename or {}
         self.notes: list[str] = []
+        # The first library may turn RNAs to their other strand. A later one must follow it.
+        self.has_served = False
         # Notes quote it, and they end up in pages that are passed on: no folders.
         self.label = Path(self.sequences.path if self.sequences else annotation or "the input").name
         self.contigs = self.sequences.lengths if self.sequences else {}

@@ -49,7 +49,8 @@ def count_reads_once(
     arms[only_joined] = joined_arms
     table["rna"][only_joined], partners[only_joined] = rnas.T
 
-    read_sets = _read_sets(table, arms, (has_duplex, only_joined), files, sample_names, notes)
+    witnesses = has_duplex, only_joined
+    read_sets = _read_sets(table, arms, partners, witnesses, files, sample_names, notes)
     read_set = read_sets[table["file"]]
     bases = (arms[:, 1::2] - arms[:, ::2]).sum(axis=1)
     gaps = np.where(has_duplex, duplexes, join_count)
@@ -111,6 +112,7 @@ def _is_repeated(names: NDArray[np.uint64]) -> NDArray[np.bool_]:
 def _read_sets(
     records: NDArray,
     arms: NDArray,
+    partners: NDArray,
     witnesses: Sequence[NDArray[np.bool_]],
     files: Sequence[ReadFile],
     sample_names: Sequence[str | None],
@@ -135,7 +137,7 @@ def _read_sets(
         loosely = (files[one].kind == JUNCTIONS) != (files[other].kind == JUNCTIONS)
         if read_sets[one] == read_sets[other]:
             continue
-        if not _mostly_agree(records, arms, left, right, loosely):
+        if not _mostly_agree(records, arms, partners, left, right, loosely):
             continue
         both = f"{Path(files[one].path).name} and {Path(files[other].path).name}"
         if sample_names[one] == sample_names[other]:
@@ -159,18 +161,20 @@ def _by_name(records: NDArray, rows: NDArray[np.intp], files: int) -> list[tuple
 
 
 def _mostly_agree(
-    records: NDArray, arms: NDArray, left: NDArray, right: NDArray, loosely: bool
+    records: NDArray, arms: NDArray, partners: NDArray, left: NDArray, right: NDArray, loosely: bool
 ) -> bool:
     starts, ends = arms[:, ::2], arms[:, 1::2]
     if loosely:
         # STAR may align a read one way in its BAM, and another in its junction file.
-        agree = (
-            (starts[left, :, None] < ends[right, None])
-            & (starts[right, None] < ends[left, :, None])
-        ).any(axis=(1, 2))
+        overlap = (starts[left, :, None] < ends[right, None]) & (
+            starts[right, None] < ends[left, :, None]
+        )
+        # The arms of a short RNA overlap by chance, so both of a join's must.
+        both = overlap[:, 0, 0] & overlap[:, 1, 1]
+        agree = np.where(partners[left] == NOWHERE, overlap.any(axis=(1, 2)), both)
     else:
         points = np.maximum(records["kind"][left], records["kind"][right]) != Extent.WHOLE_ARMS
         near = np.abs(arms[left] - arms[right]) <= 1
         agree = near[:, ::2].all(axis=1) & (points | near[:, 1::2].all(axis=1))
-    agree &= records["rna"][left] == records["rna"][right]
+    agree &= (records["rna"][left] == records["rna"][right]) & (partners[left] == partners[right])
     return bool(2 * agree.sum() > len(agree))

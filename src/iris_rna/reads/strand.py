@@ -24,7 +24,9 @@ FEWEST_READS = 5
 # In 26 of 27 public data sets, the true strand's hybrids are stronger by this many kcal/mol.
 LEAST_ADVANTAGE = 0.25
 FEWEST_HYBRIDS = 30
-FOLD_THE_OTHER_STRAND = "add --strand minus, or give the genes of an --annotation the other strand"
+FOLD_THE_OTHER_STRAND = (
+    "add --strand minus for the FASTA's reverse complement, or give an --annotation with strand -"
+)
 
 
 def ignore_strands_on_genome(
@@ -72,7 +74,7 @@ def orient_genes(
     turned = unstranded & (minus > 0) & (minus >= PLAIN_MAJORITY * (plus + minus))
     undecided = unstranded & ~turned & votes.any(axis=0)
     undecided &= (plus == 0) | (plus < PLAIN_MAJORITY * (plus + minus))
-    _turn_rnas(shortlists, reference, turned)
+    turn_rnas(shortlists, reference, turned)
     outcomes = {
         "Their reads put them on the minus strand.": turned,
         "Their reads do not tell, so plus is assumed; add the strand if that is wrong.": undecided,
@@ -85,7 +87,7 @@ def orient_genes(
     ]
 
 
-def _turn_rnas(shortlists: Sequence[Shortlist], reference: Reference, rnas: NDArray) -> None:
+def turn_rnas(shortlists: Sequence[Shortlist], reference: Reference, rnas: NDArray) -> None:
     """Put these RNAs, and the arms on them, on their other strand."""
     lengths = reference.transcripts.lengths
     for shortlist in shortlists:
@@ -122,7 +124,9 @@ def _library_sign(
     balance = balance if rows.any() else joined
     if not (balance < 0).any():
         return 1
-    advantage = own_strand_advantage(shortlist, reference, rows, unsure.any(axis=1) & ~rows.any())
+    advantage = own_strand_advantage(
+        shortlist, reference, rows, (unsure[:, 0] | unsure[:, 1]) & ~rows.any()
+    )
     if file.kind == KARR_TABLE or (advantage.significant and advantage.mean < 0):
         return -1
     if (balance > 0).any() or advantage.mean >= LEAST_ADVANTAGE:
