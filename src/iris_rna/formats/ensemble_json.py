@@ -84,6 +84,8 @@ def stored_bytes(result: Any) -> bytes:
     """An `Ensemble`, or any other dataclass of results."""
     encode = msgspec.json.Encoder(enc_hook=encode_value).encode
     fields = {"format": FORMAT, **vars(result)}
+    if isinstance(result, Ensemble) and not result.reads.joined:  # Earlier results lack this key.
+        fields["reads"] = {k: v for k, v in vars(result.reads).items() if k != "joined"}
     # A key per line: the head is readable, and the long tables stay compact.
     lines = (encode(key) + b": " + encode(value) for key, value in fields.items())
     return b"{\n" + b",\n".join(lines) + b"\n}\n"

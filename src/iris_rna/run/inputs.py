@@ -77,7 +77,7 @@ class Inputs:
             self._control = None
             if control.paths:
                 self._control = read_library(mapping.ready(control), reference, rules, progress)
-        if reads.paths and not self.library.fates.used:
+        if reads.paths and not self.library.fates.kept:
             raise IrisError(explain_no_reads(self.library.fates))
         self._depths = None
         if self._control and reads.paths:
