@@ -43,7 +43,10 @@ def largest_missed(ensemble: Ensemble) -> float | None:
 
 def _groups(ensemble: Ensemble) -> Iterator[str]:
     if ensemble.reads.used and (missed := largest_missed(ensemble)):
-        yield f"A second state of up to {missed:.0%} could have been missed."
+        yield (
+            f"A second state of up to {missed:.0%} could have been missed, or a larger one without "
+            "reads of its own."
+        )
     if called := sum(group.is_significant for group in ensemble.groups):
         conflicts = counted(len(ensemble.conflicts), "conflict")
         yield f"{counted(called, 'duplex group')} above the background, with {conflicts}."

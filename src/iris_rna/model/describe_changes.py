@@ -33,9 +33,9 @@ def describe_place(place: Place) -> str:
 
 
 def ranked(comparison: Comparison, condition: str) -> list[Change]:
-    """The significant changes first, and each kind by the end of its interval that is nearer 0."""
+    """By q-value, and then by the end of the interval that is nearer 0."""
     own = (each for each in comparison.changes if each.condition == condition)
-    return sorted(own, key=lambda c: (not c.is_significant, -max(c.interval[0], -c.interval[1])))
+    return sorted(own, key=lambda c: (c.q_value or 0, -max(c.interval[0], -c.interval[1])))
 
 
 def headline(comparison: Comparison, condition: str) -> str:

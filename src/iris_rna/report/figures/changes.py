@@ -23,6 +23,7 @@ MOST_LABELLED, MOST_MARKS = 6, 5000
 SMALLEST_Q = 1e-300
 LONGEST_LABEL = 24
 MAP_CELLS, MAP_PRIOR_READS, MAP_RANGE = 200, 8.0, 2.0
+SHORTEST_BAND = 150  # nt; nearer reads are too few clusters to be scaled apart
 
 
 def label(name: str) -> str:
@@ -156,11 +157,14 @@ def _reads_by_cell(view: View, cell: int) -> NDArray[np.float64]:
 
 @house_style()
 def difference_map(reference: Ensemble, other: Ensemble, changes: Sequence[Change] = ()) -> Plate:
-    """The ratio of two conditions' reads at equal depth. Places with few reads fade to white."""
+    """The ratio of two conditions' reads, at equal depth and spans. Few reads fade to white."""
     view, names = View(reference), (_condition_of(other), _condition_of(reference))
     view.cell = -(-view.length // MAP_CELLS)
     first, second = (_reads_by_cell(each, view.cell) for each in (view, View(other)))
-    share = (second.sum() + 1) / (first.sum() + second.sum() + 2)
+    apart = np.abs(np.subtract(*np.indices(first.shape)))
+    band = (2 * np.log2(np.maximum(apart * view.cell / SHORTEST_BAND, 1))).astype(int)
+    ones, twos = (np.bincount(band.ravel(), each.ravel()) + 1 for each in (first, second))
+    share = (twos / (ones + twos))[band]
     rates = (first / (1 - share), second / share)
     prior = MAP_PRIOR_READS / (4 * share * (1 - share))
     ratio = np.log2((rates[1] + prior) / (rates[0] + prior))
