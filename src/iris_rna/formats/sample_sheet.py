@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from itertools import islice, product
 from pathlib import Path
 from typing import NamedTuple
+from unicodedata import normalize
 
 from iris_rna.formats.columns import Header
 from iris_rna.formats.text import (
@@ -85,7 +86,8 @@ def read_sample_sheet(path: FilePath) -> Design:
                 "Give each sample a name of its own."
             )
             raise FormatError(path, cause, row.line)
-        if (like := spellings.setdefault(row.condition.lower(), row)).condition != row.condition:
+        like = spellings.setdefault(normalize("NFKC", row.condition).casefold().rstrip("."), row)
+        if like.condition != row.condition:
             cause = f"{row.condition} is spelled {like.condition} on line {like.line}. Use one."
             raise FormatError(path, cause, row.line)
         given = {"reads": row.reads}

@@ -13,6 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.ndimage import convolve1d, map_coordinates
 
+from iris_rna.groups.clusters import first_disc_of_cells
 from iris_rna.groups.contact_map import ContactMap, contact_map, sums_around
 from iris_rna.groups.significance import Expectation
 from iris_rna.model.duplexes import Duplexes
@@ -136,7 +137,9 @@ class Background:
             surplus = np.maximum(around - 1 - expected.mean, 0)
             sureness = -np.expm1(-((surplus / (model.chance_sds * expected.sd + 1)) ** 2))
             self.counts = reads.counts * (1 - sureness * surplus / around)
-        expected = self._with_control(expected, reads.points, core)
+        if control:
+            clustered = sums_around(control.reads, control.clustered, reads.points, core)
+            expected = self._with_control(expected, clustered)
         # A read is no evidence for itself, so a lone one counts for nothing.
         beyond = around - 1 - expected.mean - model.chance_sds * expected.sd
         self.signal_share: NDArray[np.float64] = np.maximum(beyond, 0) / around
@@ -146,11 +149,11 @@ class Background:
         """For each row of the reads, the most of it that chance could give."""
         return (self.counts / self.reads.counts)[self.reads.cell_of]
 
-    def _with_control(self, expected: Expectation, places: NDArray, radius: float) -> Expectation:
-        if self.control is None:
-            return expected
-        theirs = self.control.reads
-        clustered = sums_around(theirs, theirs.counts - self.control.counts, places, radius)
+    @property
+    def clustered(self) -> NDArray[np.float64]:
+        return self.reads.counts - self.counts
+
+    def _with_control(self, expected: Expectation, clustered: NDArray) -> Expectation:
         scaled = clustered * self.scale
         mean = expected.mean + scaled
         return Expectation(mean, expected.dispersion + (scaled / mean) ** 2 / (clustered + 1))
@@ -159,7 +162,12 @@ class Background:
         """The reads that chance puts within a group's radius of each place."""
         radius = self.reads.radius
         expected = _Nulls(self.reads, places, radius, self.model).expected(self.counts)
-        return self._with_control(expected, places, radius)
+        if self.control is None:
+            return expected
+        # Discs overlap, and a control's read counts for the same group as a sample's would.
+        group_of = first_disc_of_cells(self.control.reads._replace(radius=radius), places)
+        clustered = np.bincount(group_of + 1, self.control.clustered, len(places) + 1)[1:]
+        return self._with_control(expected, clustered)
 
 
 def background_by_sample(duplexes: Duplexes, length: int) -> NDArray:

@@ -63,3 +63,12 @@ def assign(centres: NDArray, modes: NDArray, radius: float) -> NDArray[np.intp]:
     near = KDTree(modes).query(centres, MOST_OVERLAPPING, distance_upper_bound=radius)[1]
     first = near.min(axis=1)
     return np.where(first < len(modes), first, -1)
+
+
+@compiled
+def first_disc_of_cells(reads: ContactMap, modes: NDArray) -> NDArray[np.int32]:
+    """As `assign`, for cells, in time that follows the modes and not the reads."""
+    group_of, found = np.full(len(reads.keys), -1, np.int32), np.empty(len(reads.keys), np.int64)
+    for group in range(len(modes) - 1, -1, -1):
+        group_of[cells_near(reads, modes[group, 0], modes[group, 1], reads.radius, found)] = group
+    return group_of

@@ -12,6 +12,7 @@ from scipy import optimize, special
 
 FEWEST_READS = 10  # in the samples that are compared
 FEWEST_EXPECTED = 2.0
+FEWEST_STRONG, STRONG_SHARE = 20, 0.125
 PRIOR_DEGREES = 10.0  # how firmly a group whose replicates disagree is held to the others' noise
 DISPERSIONS = (1e-4, 10.0)
 
@@ -69,7 +70,17 @@ def _information(means: NDArray, dispersion: float) -> NDArray[np.float64]:
 
 
 def estimate_dispersion(table: Table, conditions: Sequence[Sequence[int]]) -> Dispersion:
-    """The maximum of Cox and Reid's adjusted likelihood, over all groups."""
+    """That of all groups or, if it is larger, of the strongest, whose tests it decides.
+
+    The many weak groups are mostly background, which varies less than helices do.
+    """
+    order = np.argsort(-table.reads.sum(axis=1), kind="stable")
+    strongest = order[: max(FEWEST_STRONG, int(STRONG_SHARE * len(order)))]
+    return max(_likeliest(each, conditions) for each in (table, table.rows(strongest)))
+
+
+def _likeliest(table: Table, conditions: Sequence[Sequence[int]]) -> Dispersion:
+    """The maximum of Cox and Reid's adjusted likelihood."""
     parts = []
     for samples in (each for each in conditions if len(each) > 1):
         # A replicate that should have no read there says nothing of how replicates vary.
