@@ -18,7 +18,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 benchmarks: .venv/.dev
-	for name in paper prior real_reads accuracy long_rnas transcriptome commands reading reading_between mapping report; do \
+	for name in paper prior real_reads accuracy conditions interactions long_rnas transcriptome commands reading reading_between mapping report; do \
 		$(BIN)/python benchmarks/$$name.py || exit 1; \
 	done
 

@@ -133,7 +133,7 @@ def test_exports_do_not_load_matplotlib(minimal_json):
     script = (
         "import sys, iris_rna, iris_rna.report as report;"
         "report.result_files(iris_rna.Ensemble.load('ensemble.json'), page=False);"
-        "report.overview_pages(None, [], None);"
+        "import iris_rna.report.index as index; index.index_text([]);"
         "sys.exit('matplotlib' in sys.modules)"
     )
     assert subprocess.run([sys.executable, "-c", script], cwd=minimal_json).returncode == 0

@@ -13,7 +13,7 @@ from iris_rna.groups.calling import Groups, find_groups
 from iris_rna.groups.clusters import assign
 from iris_rna.groups.conflicts import find_conflicts
 from iris_rna.groups.contact_map import centres_of
-from iris_rna.groups.hybrids import beats_shuffled_arms, best_hybrid, hybrid_text
+from iris_rna.groups.hybrids import beats_shuffled_arms, best_hybrid, hybrid_text, middle_of
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.ensemble import Cluster, Conflict, Ensemble, Group
 from iris_rna.model.read_model import ReadModel
@@ -22,20 +22,19 @@ from iris_rna.model.solution import Finding
 from iris_rna.model.structure import PairProbabilities, Pairs, split_into_stems
 
 SHORTEST_HELIX = 4
-LONGEST_ARM = 120  # of a longer one, the middle is folded
 CONVINCING_PROBABILITY = 0.5
 MOST_UNEXPLAINED = 10
 
 
-def _median_arms(arms: NDArray, counts: NDArray) -> tuple[Span, Span]:
+def median_arms(arms: NDArray, counts: NDArray) -> tuple[Span, Span]:
     weights = np.broadcast_to(counts[:, None], arms.shape)
     a, b, c, d = np.quantile(arms, 0.5, axis=0, weights=weights, method="inverted_cdf")
     return Span(a, b), Span(c, d)
 
 
-def _middle(arm: Span) -> Span:
-    cut = max(len(arm) - LONGEST_ARM, 0) // 2
-    return Span(arm.start + cut, arm.end - cut)
+def control_fields(reads: int, control_reads: float, scale: float) -> dict[str, Any]:
+    enrichment = reads / (scale * max(control_reads, 1))
+    return {"control_reads": int(control_reads), "enrichment": float(f"{enrichment:.3g}")}
 
 
 def _between(probabilities: PairProbabilities, left: Span, right: Span) -> PairProbabilities:
@@ -54,10 +53,8 @@ def _likeliest_helix(pairs: Pairs, probabilities: PairProbabilities) -> float:
 
 def _counts(groups: Groups) -> Iterator[dict[str, Any]]:
     """For each group, the fields that follow from counting its reads."""
-    duplexes, stability, samples = groups.duplexes, groups.stability, len(groups.duplexes.samples)
-    cells = (groups.group_of + 1) * samples + duplexes.sample
-    by_sample = np.bincount(cells, duplexes.counts, (len(groups) + 1) * samples).astype(int)
-    for group, own in enumerate(by_sample.reshape(-1, samples)[1:].tolist()):
+    stability = groups.stability
+    for group, own in enumerate(groups.duplexes.tally(groups.group_of, len(groups)).tolist()):
         fields = {
             "reads": sum(own),
             "reads_by_sample": tuple(own),
@@ -66,9 +63,7 @@ def _counts(groups: Groups) -> Iterator[dict[str, Any]]:
             "stability": round(float(stability[group]), 3),
         }
         if groups.control_reads is not None:
-            theirs = int(groups.control_reads[group])
-            enrichment = sum(own) / (groups.background.scale * max(theirs, 1))
-            fields |= {"control_reads": theirs, "enrichment": float(f"{enrichment:.3g}")}
+            fields |= control_fields(sum(own), groups.control_reads[group], groups.background.scale)
         yield fields
 
 
@@ -105,15 +100,15 @@ def describe_groups(
     described, hybrids = [], []
     for group, counts in enumerate(_counts(groups)):
         rows = order[ends[group] : ends[group + 1]]
-        left, right = _median_arms(arms[rows], duplexes.counts[rows])
+        left, right = median_arms(arms[rows], duplexes.counts[rows])
         under = _between(probabilities, left, right)
         hybrid = decode(under)
         probability = _likeliest_helix(hybrid, under)
         is_duplex = probability >= CONVINCING_PROBABILITY or group in sides
         if not (is_duplex and probability):
-            hybrid = best_hybrid(sequence, _middle(left), _middle(right))
+            hybrid = best_hybrid(sequence, middle_of(left), middle_of(right))
         if significant[group] and not is_duplex:
-            is_duplex = beats_shuffled_arms(sequence, _middle(left), _middle(right))
+            is_duplex = beats_shuffled_arms(sequence, middle_of(left), middle_of(right))
         hybrids.append(hybrid)
         x, y = (groups.modes[group] + offset + 1).round(2).tolist()
         described.append(

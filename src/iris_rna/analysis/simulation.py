@@ -83,13 +83,19 @@ def _reaches(count: int, arms: float | Duplexes, random: np.random.Generator) ->
     return shares * (np.diff(arms.arms[rows])[:, ::2] - 1).repeat(2, axis=1)
 
 
+def arms_around(
+    sites: Pairs, shape: float | Duplexes, random: np.random.Generator
+) -> NDArray[np.int64]:
+    """A read for each crosslinked pair in `sites`."""
+    reach = _reaches(len(sites), shape, random)
+    return sites.repeat(2, axis=1) + np.rint(reach).astype(int) * (-1, 1, -1, 1) + (0, 1, 0, 1)
+
+
 def _reads_around(
     sites: Pairs, length: int, shape: float | Duplexes, random: np.random.Generator
 ) -> NDArray[np.int64]:
-    """The reads that survive, of one per crosslinked pair in `sites`."""
-    reach = _reaches(len(sites), shape, random)
-    arms = sites.repeat(2, axis=1) + np.rint(reach).astype(int) * (-1, 1, -1, 1) + (0, 1, 0, 1)
-    arms = np.clip(arms, 0, length)
+    """Those that survive."""
+    arms = np.clip(arms_around(sites, shape, random), 0, length)
     return arms[(np.diff(arms) >= (SHORTEST_ARM, SHORTEST_GAP, SHORTEST_ARM)).all(axis=1)]
 
 

@@ -10,12 +10,12 @@ from typing import TYPE_CHECKING, Any
 
 from iris_rna.cli.console import progress_display, say
 from iris_rna.cli.read_options import add_read_options, read_options, whole_number_from
-from iris_rna.formats.file_names import COMPARISON_PAGE, INDEX, REPORT
+from iris_rna.formats.file_names import COMPARISON_PAGE, INDEX, INTERACTIONS_PAGE, REPORT
 from iris_rna.model.settings import METHODS, MIN_READS, PROBES, PROTOCOLS, Settings
 from iris_rna.runtime.errors import IrisError
 
 if TYPE_CHECKING:
-    from iris_rna.run.batch import Run
+    from iris_rna.run.finished import Run
 
 MOST_PRINTED = 5
 
@@ -132,7 +132,9 @@ def show(run: "Run") -> int:
         print(f"{describe_reads(run.fates, run.sample_fates)}\n")
     few = len(done) <= MOST_PRINTED and not run.comparison
     printed = [run.load(row.rna) for row in done] if few else []
-    for result in filter(None, (*printed, run.comparison)):
+    for result in filter(
+        None, (*printed, run.interactions.reads and run.interactions, run.comparison)
+    ):
         print(f"{result}\n")
     for note in run.notes:
         if not any(note in ensemble.notes for ensemble in printed):
@@ -143,12 +145,14 @@ def show(run: "Run") -> int:
             if row.rna in row.note
             else f"iris: error: {row.rna}: {row.note}"
         )
-    if done:
+    if done or run.interactions.reads:
         print(run)
         page = run.folder / (f"{done[0].folder}/{REPORT}" if len(done) == 1 else INDEX)
         page = run.folder / COMPARISON_PAGE if run.comparison else page
-        if page.exists():
-            print(f"Open {page}")
+        pages = [page] * bool(done or run.comparison)
+        pages += [run.folder / INTERACTIONS_PAGE] * bool(run.interactions.significant or not done)
+        for each in filter(Path.exists, pages):
+            print(f"Open {each}")
     return 1 if failed else 0
 
 

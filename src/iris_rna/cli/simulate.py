@@ -10,6 +10,7 @@ from iris_rna.cli.read_options import whole_number_from
 from iris_rna.runtime.errors import IrisError
 
 if TYPE_CHECKING:
+    from iris_rna.analysis.simulation import Experiment
     from iris_rna.model.duplexes import Duplexes
     from iris_rna.model.rna import Rna
 
@@ -96,6 +97,12 @@ def add_parser(commands: Any) -> None:
     )
     add("--replicates", type=whole_number_from(1), metavar="N", help="of each condition (2)")
     add("--dispersion", type=float, metavar="X", help="of a helix's rate between replicates (0)")
+    add(
+        "--between",
+        type=whole_number_from(0),
+        metavar="N",
+        help="instead, reads between the FASTA's RNAs: N duplexes, and random ligation",
+    )
     add("--seed", type=whole_number_from(0), default=0, metavar="N")
     parser.set_defaults(run=lambda args: run(args, parser.error))
 
@@ -161,13 +168,35 @@ def _plant(args: argparse.Namespace, rna: "Rna", structure: str) -> int:
     return 0
 
 
+def _between(args: argparse.Namespace, experiment: "Experiment") -> int:
+    from iris_rna.analysis.simulated_interactions import random_sites, simulate_between
+    from iris_rna.formats.fasta import read_fasta
+    from iris_rna.formats.simulated import write_between
+
+    rnas = read_fasta(args.reference)
+    sites = random_sites(rnas, args.between, seed=args.seed)
+    truth = write_between(
+        args.output, simulate_between(rnas, sites, experiment, seed=args.seed), sites
+    )
+    print(f"Wrote {experiment.reads:,} simulated reads to {args.output}, and the truth to {truth}")
+    return 0
+
+
 def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
     from iris_rna.analysis.random_folds import random_structures
     from iris_rna.analysis.simulation import Experiment, simulate, simulate_conditions
     from iris_rna.formats.simulated import read_true_ensemble, write_conditions, write_simulation
 
     if args.plant:
-        for name in ("K", "depth", *EXPERIMENT_OPTIONS, "like", "condition", "replicates"):
+        for name in (
+            "K",
+            "depth",
+            *EXPERIMENT_OPTIONS,
+            "like",
+            "condition",
+            "replicates",
+            "between",
+        ):
             if getattr(args, name) is not None:
                 option = "-K" if name == "K" else f"--{name.replace('_', '-')}"
                 usage_error(f"{option} does not apply to --plant, which keeps the real reads.")
@@ -188,6 +217,15 @@ def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
         experiment = Experiment(like=like, **given)
     except IrisError as error:
         usage_error(str(error))
+    if args.between is not None:
+        for name in ("K", "rna", "structures", "proportions", "condition", "replicates"):
+            if getattr(args, name):
+                usage_error(f"{'-K' if name == 'K' else f'--{name}'} does not apply to --between.")
+        if experiment.contacts or experiment.stripes or experiment.silent or experiment.dispersion:
+            usage_error(
+                "--contacts, --stripes, --silent and --dispersion do not apply to --between."
+            )
+        return _between(args, experiment)
     rna = _chosen_rna(args)
     if args.structures:
         structures, proportions = read_true_ensemble(args.structures, rna)

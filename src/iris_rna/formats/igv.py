@@ -30,7 +30,6 @@ def base_pair_track(name: str, classes: Sequence[ArcClass]) -> str | None:
 
 def genome_track(locus: Locus, classes: Sequence[ArcClass]) -> str | None:
     """A helix with a strand across an intron becomes two arcs."""
-    places = np.concatenate([np.arange(*exon) for exon in locus.exons])
-    places = places[::-1] if locus.strand == "-" else places
+    places = locus.positions()
     moved = [each._replace(pairs=np.sort(places[each.pairs], axis=1)) for each in classes]
     return base_pair_track(locus.contig, moved)

@@ -18,10 +18,10 @@ HELIX_COLUMNS = (
 DOMAIN_COLUMNS = (
     "rna domain start end reads state proportion interval_low interval_high free_energy dot_bracket"
 )
-GROUP_COLUMNS = (
-    "group rna1 start1 end1 rna2 start2 end2 reads expected q_value kind hybrid conflicts "
-    "probability stability switches"
+SHARED_GROUP_COLUMNS = (
+    "group rna1 start1 end1 rna2 start2 end2 reads expected q_value kind hybrid conflicts"
 )
+GROUP_COLUMNS = f"{SHARED_GROUP_COLUMNS} probability stability switches"
 CONTROL_COLUMNS = ["control_reads", "enrichment"]
 GROUP_READS_COLUMNS = "group sample read start1 end1 start2 end2 reads"
 

@@ -10,11 +10,14 @@ import pysam
 from iris_rna.formats import bedpe
 from iris_rna.formats.ensemble_json import read_ensemble
 from iris_rna.formats.pieces import SIMULATED
+from iris_rna.formats.result_tables import table_text
 from iris_rna.formats.structures import read_structures
+from iris_rna.formats.summary_table import spreadsheet_text
 from iris_rna.formats.text import content_lines
 from iris_rna.model.duplexes import Duplexes
+from iris_rna.model.joined_reads import JoinedReads
 from iris_rna.model.rna import Rna
-from iris_rna.model.structure import dot_bracket_with_knots
+from iris_rna.model.structure import Pairs, dot_bracket_with_knots
 from iris_rna.runtime.atomic import replacing, write_atomically
 from iris_rna.runtime.errors import FormatError, IrisError
 
@@ -62,6 +65,33 @@ def simulation_files(path: Path, *, with_reference: bool = False) -> tuple[Path,
     return (path, truth, reference) if with_reference else (path, truth)
 
 
+def _refuse_foreign(reads: Path, truth: Path, *others: Path) -> None:
+    # BEDPE has no room for a mark: it is ours if its truth file is beside it.
+    is_own_table = reads.suffix != ".bam" and truth.exists() and bedpe.is_ours(reads)
+    for file in (truth, *others) if is_own_table else (reads, truth, *others):
+        if file.exists() and not _is_simulated(file):
+            raise IrisError(f"{file} exists, and is not an IRIS simulation. Choose another -o.")
+
+
+def write_between(
+    path: Path, reads: JoinedReads, sites: Iterable[tuple[tuple[int, int], Pairs]]
+) -> Path:
+    """Write the reads, and name the table of the true pairs."""
+    if simulation_files(path)[0].suffix == ".bam":
+        raise IrisError("Reads between RNAs are written as BEDPE. Give -o NAME.bedpe.")
+    truth = path.with_name(f"{path.name}.truth.tsv")
+    _refuse_foreign(path, truth)
+    rows = (
+        (number, spreadsheet_text(reads.names[a]), i, spreadsheet_text(reads.names[b]), j)
+        for number, ((a, b), pairs) in enumerate(sites, 1)
+        for i, j in (pairs + 1).tolist()
+    )
+    table = table_text(["duplex", "rna1", "base1", "rna2", "base2"], rows)
+    write_atomically(truth, f"# Reads {SIMULATED}\n{table}")
+    bedpe.write_bedpe(path, {}, between=reads)
+    return truth
+
+
 def write_reference(path: Path, rna: Rna) -> Path:
     write_atomically(path, f">{rna.name} for reads {SIMULATED}\n{rna.sequence}\n")
     return path
@@ -78,13 +108,7 @@ def write_simulation(
 ) -> tuple[Path, Path]:
     """Write the reads, their .truth.dbn and, if asked, a FASTA; name the last two."""
     _, truth, reference = simulation_files(path, with_reference=True)
-    for file in simulation_files(path, with_reference=with_reference):
-        # BEDPE has no room for a mark: it is ours if its truth file is beside it.
-        own_table = (
-            file == path and path.suffix != ".bam" and truth.exists() and bedpe.is_ours(file)
-        )
-        if file.exists() and not own_table and not _is_simulated(file):
-            raise IrisError(f"{file} exists, and is not an IRIS simulation. Choose another -o.")
+    _refuse_foreign(*simulation_files(path, with_reference=with_reference))
     shares = [proportion / sum(proportions) for proportion in proportions]
     records = (
         f">{rna.name} {SIMULATED}, proportion {share:.4f}\n{rna.sequence}\n{structure}\n"

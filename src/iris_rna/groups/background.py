@@ -139,7 +139,7 @@ class Background:
             self.counts = reads.counts * (1 - sureness * surplus / around)
         if control:
             clustered = sums_around(control.reads, control.clustered, reads.points, core)
-            expected = self._with_control(expected, clustered)
+            expected = expected.with_control(clustered, self.scale)
         # A read is no evidence for itself, so a lone one counts for nothing.
         beyond = around - 1 - expected.mean - model.chance_sds * expected.sd
         self.signal_share: NDArray[np.float64] = np.maximum(beyond, 0) / around
@@ -153,11 +153,6 @@ class Background:
     def clustered(self) -> NDArray[np.float64]:
         return self.reads.counts - self.counts
 
-    def _with_control(self, expected: Expectation, clustered: NDArray) -> Expectation:
-        scaled = clustered * self.scale
-        mean = expected.mean + scaled
-        return Expectation(mean, expected.dispersion + (scaled / mean) ** 2 / (clustered + 1))
-
     def at(self, places: NDArray) -> Expectation:
         """The reads that chance puts within a group's radius of each place."""
         radius = self.reads.radius
@@ -167,7 +162,7 @@ class Background:
         # Discs overlap, and a control's read counts for the same group as a sample's would.
         group_of = first_disc_of_cells(self.control.reads._replace(radius=radius), places)
         clustered = np.bincount(group_of + 1, self.control.clustered, len(places) + 1)[1:]
-        return self._with_control(expected, clustered)
+        return expected.with_control(clustered, self.scale)
 
 
 def background_by_sample(duplexes: Duplexes, length: int) -> NDArray:

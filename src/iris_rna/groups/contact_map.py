@@ -6,6 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.model.duplexes import Duplexes
+from iris_rna.model.structure import pair_keys
 from iris_rna.runtime.jit import compiled
 
 CELLS_PER_RADIUS = 7
@@ -34,10 +35,15 @@ def contact_map(
 ) -> ContactMap:
     arms, counts = duplexes.whole_arms(length), duplexes.counts
     arm = arm or float(np.diff(arms)[:, ::2].mean(axis=1) @ counts / counts.sum())
+    return map_of_points(centres_of(arms), counts, length, arm, radius_in_arms)
+
+
+def map_of_points(
+    centres: NDArray, counts: NDArray, length: int, arm: float, radius_in_arms: float
+) -> ContactMap:
     radius = max(radius_in_arms * arm, 2.0)
-    centres, cell = centres_of(arms), max(radius // CELLS_PER_RADIUS, 1.0)
-    cells = (centres // cell).astype(np.int64)
-    keys, cell_of = np.unique(cells[:, 0] << 32 | cells[:, 1], return_inverse=True)
+    cell = max(radius // CELLS_PER_RADIUS, 1.0)
+    keys, cell_of = np.unique(pair_keys((centres / cell).astype(np.uint32)), return_inverse=True)
     reads = np.bincount(cell_of, counts).astype(float)
     points = np.column_stack([np.bincount(cell_of, side * counts) / reads for side in centres.T])
     return ContactMap(length, arm, radius, cell, keys, points, reads, cell_of)

@@ -21,6 +21,13 @@ class Expectation(NamedTuple):
     def sd(self) -> NDArray[np.float64]:
         return np.sqrt(self.mean + self.dispersion * self.mean**2)
 
+    def with_control(self, clustered: NDArray, scale: float) -> "Expectation":
+        """With a control's `clustered` reads added, each of which stands for `scale`."""
+        mean = self.mean + scale * clustered
+        return Expectation(
+            mean, self.dispersion + (scale * clustered / mean) ** 2 / (clustered + 1)
+        )
+
     def p_values(self, reads: NDArray) -> NDArray[np.float64]:
         """The chance of at least so many reads."""
         odds = self.mean * self.dispersion

@@ -13,7 +13,7 @@ LONGEST_PRINTED = 800
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith('ch') else 's'}"
+    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith(('ch', 'x')) else 's'}"
 
 
 def _proportion(state: State) -> str:

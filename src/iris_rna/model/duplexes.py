@@ -91,6 +91,14 @@ class TwoArmRows:
         """Each row's index into `samples`."""
         return np.array(sample_numbers(self.files, self.samples), np.int16)[self.source]
 
+    def tally(self, class_of: NDArray, classes: int) -> NDArray[np.int64]:
+        """The reads of each class and sample. Rows of class -1 are left out."""
+        size = len(self.samples)
+        cells = (class_of.astype(np.int64) + 1) * size + self.sample
+        return (
+            np.bincount(cells, self.counts, (classes + 1) * size).astype(int).reshape(-1, size)[1:]
+        )
+
     def of_samples(self, names: Collection[str]) -> Self:
         """The rows of these samples. The others stay listed, without rows."""
         return self[np.array([each.name in names for each in self.samples])[self.sample]]

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any, Literal
 
 from iris_rna.model.describe import describe
 from iris_rna.model.duplexes import Duplexes, ReadFates
+from iris_rna.model.interactions import Interaction
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Locus, Span
 from iris_rna.model.structure import PairProbabilities, Pairs, pairs_from_dot_bracket, stem_pairs
@@ -149,6 +150,7 @@ class Ensemble:
     groups: tuple[Group, ...] = ()
     group_radius: float | None = None  # None where no groups were sought
     conflicts: tuple[Conflict, ...] = ()
+    partners: tuple[Interaction, ...] = ()  # its significant groups with other molecules
     explained_share: float | None = None
     unexplained_clusters: tuple[Cluster, ...] = ()
     region: Span | None = None

@@ -46,6 +46,11 @@ class ReadModel:
     half_coverage: float = 0.1  # the weight per base at which a pair costs half of that
     prior: PriorSettings = field(default_factory=PriorSettings)
 
+    # Hybrids between two molecules
+    hybrid_sds: float = 2.0  # below the energies of shuffled arms
+    opening_cost: float = 1.0  # kT for a base that is paired in its own RNA
+    least_binding: float = 9.0  # kT, after that cost
+
     # Switches
     fewest_side_reads: int = 10
     least_side_share: float = 0.06

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+import numpy as np
+from numpy.typing import NDArray
+
 from iris_rna.runtime.errors import IrisError
 
 NUCLEOTIDE_CODES = frozenset("ACGUNRYKMSWBDHVX")
@@ -50,6 +53,11 @@ class Locus:
     contig: str
     strand: str
     exons: tuple[Span, ...]
+
+    def positions(self) -> NDArray[np.int64]:
+        """On the contig, of each base of the transcript."""
+        places = np.concatenate([np.arange(*exon) for exon in self.exons])
+        return places[::-1] if self.strand == "-" else places
 
 
 @dataclass(frozen=True)

@@ -18,7 +18,7 @@ def as_pairs(pairs: ArrayLike) -> Pairs:
     return np.asarray(pairs, dtype=np.int64).reshape(-1, 2)
 
 
-def pair_keys(pairs: Pairs) -> NDArray[np.int64]:
+def pair_keys(pairs: NDArray[np.integer]) -> NDArray[np.int64]:
     """One integer per pair, in the pairs' own order, for set operations."""
     return pairs[:, 0].astype(np.int64) << 32 | pairs[:, 1]
 

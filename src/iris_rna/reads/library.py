@@ -34,6 +34,7 @@ class Library:
 
     `between` has the reads that join two RNAs, or two copies of one, sorted by RNAs and arms.
     `between_ligations` has their `Ligation`: forward if a row's first arm was ligated first.
+    `all_between` also has those of the RNAs that were not asked for.
     """
 
     def __init__(
@@ -62,7 +63,10 @@ class Library:
         dropped = records[records["fate"] > max(JOINED)]
         tally.add(dropped["rna"], dropped["file"], dropped["fate"], dropped["count"])
         asked, joins = reference.is_asked_for, shortlist.joins
-        joins.keep(np.flatnonzero(asked[joins.rnas].any(axis=1)))
+        # Random ligation can only be judged on the whole library.
+        every = _sorted_joins(shortlist)
+        wanted = asked[joins.rnas].any(axis=1)
+        joins.keep(np.flatnonzero(wanted))
         fates = np.maximum(records["fate"], Fate.NOT_ASKED_FOR.value)
         fates[owners[asked[shortlist.rnas]]] = Fate.USED
         joins.mark(fates)
@@ -82,17 +86,20 @@ class Library:
 
         self.names = tuple(reference.numbers)
         self.samples = tuple(samples)
-        owners, rnas, arms, self.between_ligations = _sorted_joins(shortlist)
+        owners, rnas, arms, ligations = every
         transcripts, labels = reference.transcripts, shortlist.labels
         lengths = np.maximum(
             transcripts.lengths_reaching(rnas, arms),
             transcripts.lengths_reaching(shortlist.rnas[:, None], shortlist.arms),
         )
         counts, sources, kinds = (records[name][owners] for name in ("count", "file", "kind"))
-        self.between = JoinedReads(
+        self.all_between = JoinedReads(
             transcripts.names, lengths, rnas, arms, counts, sources, kinds % GROUPED, files, samples
         )
-        self._between_labels = None if labels is None else labels.gather(owners)
+        chosen = slice(None) if wanted.all() else asked[rnas].any(axis=1)
+        self.between = self.all_between if wanted.all() else self.all_between[chosen]
+        self.between_ligations = ligations[chosen]
+        self._between_labels = None if labels is None else labels.gather(owners[chosen])
         self._sharing = Sharing(shortlist, reference.transcripts.names)
         self.notes = (*notes, *self._sharing.describe())
         all_piles = tuple(pile for found in self._piles.values() for pile in found)
@@ -127,11 +134,19 @@ class Library:
         """For each RNA of the reference, asked for or not."""
         return np.diff(self._first)
 
+    def reads_by_rna_and_sample(self) -> NDArray[np.int64]:
+        every = self._duplexes(slice(None))
+        return every.tally(
+            np.arange(len(self._first) - 1).repeat(self.rows_by_rna), len(self._first) - 1
+        )
+
     def duplexes(self, name: str) -> Duplexes:
         return self.duplexes_on(self._number(name))
 
     def duplexes_on(self, number: int) -> Duplexes:
-        rows = slice(*self._first[number : number + 2].tolist())
+        return self._duplexes(slice(*self._first[number : number + 2].tolist()))
+
+    def _duplexes(self, rows: slice) -> Duplexes:
         if not self._files:
             return Duplexes()
         return Duplexes(

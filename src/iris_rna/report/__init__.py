@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from iris_rna.formats.file_names import COMPARISON_PAGE, INDEX, REPORT
+from iris_rna.formats.file_names import COMPARISON_PAGE, INDEX, INTERACTIONS_PAGE, REPORT
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
     from iris_rna.model.comparison import Comparison
     from iris_rna.model.ensemble import Ensemble
+    from iris_rna.model.interactions import Interactions
     from iris_rna.model.summary import SummaryRow
 
 FIGURE_FORMATS = ("svg", "pdf", "png")
@@ -29,18 +30,29 @@ def result_files(ensemble: "Ensemble", *, page: bool = True) -> dict[str, bytes]
 
 
 def overview_pages(
-    folder: Path, rows: Sequence["SummaryRow"], comparison: "Comparison | None"
+    folder: Path,
+    rows: Sequence["SummaryRow"],
+    comparison: "Comparison | None",
+    interactions: "Interactions",
 ) -> dict[str, str]:
     """The pages of the run in `folder` as a whole, by file name. Each links to the others."""
     from iris_rna.report.index import index_text
 
     names = [INDEX] * (len(rows) > 1) + [COMPARISON_PAGE] * bool(comparison)
+    names += [INTERACTIONS_PAGE] * bool(interactions.reads)
     links = {name: [other for other in names if other != name] for name in names}
     pages = {INDEX: index_text(rows, links[INDEX])} if INDEX in names else {}
     if comparison:
         from iris_rna.report.comparison_page import comparison_page
 
         pages[COMPARISON_PAGE] = comparison_page(folder, comparison, links[COMPARISON_PAGE])
+    if interactions.reads:
+        from iris_rna.report.interactions_page import interactions_page
+
+        folders = {row.rna: row.folder for row in rows if row.folder}
+        pages[INTERACTIONS_PAGE] = interactions_page(
+            interactions, folders, links[INTERACTIONS_PAGE]
+        )
     return pages
 
 

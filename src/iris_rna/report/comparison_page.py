@@ -68,7 +68,9 @@ def _drawn_rnas(comparison: Comparison, condition: str) -> list[str]:
     return [rna for rna, _ in counts.most_common(most)] or [each.place.rna1 for each in own[:1]]
 
 
-def plates(folder: Path, comparison: Comparison) -> Iterator[tuple[str, str, str, str, Plate]]:
+def comparison_plates(
+    folder: Path, comparison: Comparison
+) -> Iterator[tuple[str, str, str, str, Plate]]:
     """The page's figures: kind, file name, condition and RNA, where it has them, and the figure."""
     yield "agreement", "agreement", "", "", figures.agreement(comparison)
     for condition in (each.name for each in comparison.conditions[1:]):
@@ -84,7 +86,7 @@ def comparison_page(folder: Path, comparison: Comparison, links: list[str]) -> s
     """`links` names the run's other pages."""
     drawn: dict[str, dict[str, list[PageFigure]]] = {}
     with house_style():
-        for kind, name, condition, rna, plate in plates(folder, comparison):
+        for kind, name, condition, rna, plate in comparison_plates(folder, comparison):
             drawn.setdefault(condition, {}).setdefault(rna, []).append(
                 page_figure(plate, kind, name)
             )

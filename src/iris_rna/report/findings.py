@@ -7,6 +7,7 @@ import numpy as np
 from iris_rna.model.describe import counted, largest_missed
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.helix_list import ListedHelix, domains_of
+from iris_rna.model.interactions import Arm, Interaction
 from iris_rna.model.settings import MIN_READS
 from iris_rna.report.templating import percent
 from iris_rna.report.view import View
@@ -141,3 +142,22 @@ def limits(ensemble: Ensemble) -> Iterator[str]:
         )
     if ensemble.pseudoknots:
         yield "A candidate pseudoknot may instead be two helices that form in different molecules."
+
+
+def partners(
+    ensemble: Ensemble, helices: Sequence[ListedHelix]
+) -> Iterator[tuple[Interaction, Arm, Arm, list[ListedHelix]]]:
+    """Each group with another molecule: this RNA's arm, the other, and the helices it opens."""
+    likely = [each for each in helices if each.states]
+    strands = np.reshape([(*h.helix.left, *h.helix.right) for h in likely], (-1, 2, 2))
+    for group in ensemble.partners:
+        arms = zip(group.arms, group.hybrid.split("&"), strict=True)
+        bases = [
+            arm.span.start + at
+            for arm, marks in arms
+            for at, mark in enumerate(marks)
+            if arm.rna == ensemble.rna and mark != "."
+        ]
+        used = np.diff(np.searchsorted(np.unique(bases), strands)).sum(axis=(1, 2))
+        own, other = group.arms if group.arms[0].rna == ensemble.rna else group.arms[::-1]
+        yield group, own, other, [likely[at] for at in np.flatnonzero(used > 1)]

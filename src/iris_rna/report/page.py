@@ -101,6 +101,7 @@ def report_page(ensemble: Ensemble, exports: Sequence[str], mutual_information: 
             :MOST_GROUPS
         ],
         conflicts=ensemble.conflicts_of(),
+        partners=list(findings.partners(ensemble, helices)),
         repeats=REPEATS,
         overview=overview,
         sections=sections,

@@ -3,20 +3,24 @@
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, Future
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from iris_rna.formats.file_names import COMPARISON, ENSEMBLE, REPORT
+from iris_rna.formats.file_names import COMPARISON, ENSEMBLE, INTERACTIONS, REPORT
 from iris_rna.formats.summary_table import read_summary
 from iris_rna.formats.text import FilePath
 from iris_rna.model.comparison import Comparison
 from iris_rna.model.ensemble import Ensemble
+from iris_rna.model.interactions import Interactions
 from iris_rna.model.rna import Rna
 from iris_rna.model.settings import one_of
 from iris_rna.model.summary import OK, SummaryRow
 from iris_rna.report import FIGURE_FORMATS, overview_pages, result_files
-from iris_rna.report.comparison_page import plates
+from iris_rna.report.comparison_page import comparison_plates
 from iris_rna.report.figures import KINDS
+from iris_rna.report.figures.plate import Plate
+from iris_rna.report.interactions_page import interaction_plates
 from iris_rna.report.page import figure_name, kinds_for, report_page
 from iris_rna.report.view import View
 from iris_rna.runtime.disk import require_writable
@@ -75,7 +79,8 @@ def _result_folders(path: Path) -> list[Path]:
     folders = [file.parent for file in sorted(path.glob(f"[!.]*/{ENSEMBLE}"))]
     if OutputFolder(path).summary.exists():  # among a run's results, a copy is the user's own
         folders = [folder for folder in folders if not ResultFolder(folder).is_copy()] or folders
-    if not (folders := [folder for folder in folders if not folder.is_symlink()]):
+    folders = [folder for folder in folders if not folder.is_symlink()]
+    if not folders and not (path / INTERACTIONS).is_file():
         cause = f"holds no {ENSEMBLE}" if path.is_dir() else "is not a folder"
         raise IrisError(f"{path} {cause}. Give the folder that iris predict wrote, or one RNA's.")
     return folders
@@ -93,11 +98,15 @@ def _with_the_others(rows: list[SummaryRow], output: OutputFolder) -> list[Summa
 
 def _overviews(folder: Path, rows: list[SummaryRow], formats: Sequence[str]) -> dict[str, Any]:
     comparison = Comparison.load(folder) if (folder / COMPARISON).is_file() else None
-    files: dict[str, Any] = {}
+    found = Interactions.load(folder) if (folder / INTERACTIONS).is_file() else Interactions()
+    plates: Iterator[tuple[str, Plate]] = iter(())
     if comparison and formats:
-        for _, name, _, _, plate in plates(folder, comparison):
-            files |= {f"{name}.{suffix}": plate.to_bytes(suffix) for suffix in formats}
-    return files | overview_pages(folder, rows, comparison)
+        plates = ((name, plate) for _, name, _, _, plate in comparison_plates(folder, comparison))
+    if found.reads and formats:
+        pairs = len({group.rnas for group in found.significant}) or len(found.pairs)
+        plates = chain(plates, (each[1:] for each in interaction_plates(found, pairs)))
+    files = {f"{name}.{kind}": plate.to_bytes(kind) for name, plate in plates for kind in formats}
+    return {**files, **overview_pages(folder, rows, comparison, found)}
 
 
 def write_reports(

@@ -7,25 +7,20 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
-from iris_rna.formats.comparison_files import comparison_files
-from iris_rna.formats.file_names import ENSEMBLE, OF_COMPARISON, SUMMARY
-from iris_rna.formats.summary_table import summary_text
+from iris_rna.formats.file_names import OF_COMPARISON, OF_INTERACTIONS
 from iris_rna.formats.text import FilePath
-from iris_rna.model.comparison import Comparison
 from iris_rna.model.describe import counted
-from iris_rna.model.duplexes import ReadFates
-from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.settings import MIN_READS
 from iris_rna.model.summary import FAILED, OK, SKIPPED, SummaryRow
 from iris_rna.reads import explain_no_reads
 from iris_rna.reads.diagnosis import explain_few_reads
 from iris_rna.reads.reference import ReferenceSource
 from iris_rna.reads.samples import ReadFiles
-from iris_rna.report import overview_pages
 from iris_rna.run.fingerprints import job_fingerprint, run_fingerprint
+from iris_rna.run.finished import Run
 from iris_rna.run.inputs import Inputs, Selection
 from iris_rna.run.job import Job
-from iris_rna.run.overviews import compare_results
+from iris_rna.run.overviews import Overviews
 from iris_rna.run.request import Request, Samples, take_fields
 from iris_rna.run.task import Outcome, compute, memory_needed
 from iris_rna.runtime.caches import matplotlib_folder
@@ -50,38 +45,6 @@ class BatchOptions:
     executor: Executor | None = None
 
 
-@dataclass(frozen=True, repr=False)
-class Run:
-    """What `predict_all` did: a row per RNA, and the fate of all reads and of each sample's."""
-
-    folder: Path
-    rows: tuple[SummaryRow, ...]
-    fates: ReadFates
-    notes: tuple[str, ...]
-    sample_fates: dict[str, ReadFates]
-    comparison: Comparison | None = None
-
-    def with_status(self, status: str) -> list[SummaryRow]:
-        return [row for row in self.rows if row.status == status]
-
-    def load(self, rna: str, condition: str | None = None) -> Ensemble:
-        """The ensemble of all samples, or of one condition of a comparison."""
-        if condition is not None:
-            names = [each.name for each in self.comparison.conditions] if self.comparison else []
-            if not self.comparison or rna not in self.comparison.folders or condition not in names:
-                raise IrisError(f"This run has no result for {rna} in condition {condition}.")
-            own = self.comparison.folders[rna][names.index(condition)]
-            return Ensemble.load(self.folder / own / ENSEMBLE)
-        for row in self.with_status(OK):
-            if row.rna == rna:
-                return Ensemble.load(self.folder / row.folder / ENSEMBLE)
-        raise IrisError(f"This run has no result for {rna}.")
-
-    def __repr__(self) -> str:
-        counts = ", ".join(f"{len(self.with_status(s)):,} {s}" for s in (OK, SKIPPED, FAILED))
-        return f"RNAs: {counts}. Results are in {self.folder}"
-
-
 def _reason(error: BaseException) -> str:
     if isinstance(error, IrisError):
         return str(error)
@@ -92,11 +55,16 @@ def _reason(error: BaseException) -> str:
 
 class _Batch:
     def __init__(
-        self, inputs: Inputs, run: str, output: OutputFolder, options: BatchOptions
+        self,
+        inputs: Inputs,
+        run: str,
+        output: OutputFolder,
+        options: BatchOptions,
+        overviews: Overviews,
     ) -> None:
         library, selection = inputs.library, inputs.deep_enough(options.min_reads)
         self.run, self.output, self.options = run, output, options
-        self.conditions = inputs.request.conditions
+        self.overviews = overviews
         self.fates, self.sample_fates = library.fates, library.sample_fates
         self.rows = {
             name: SummaryRow(name, library.length(name), library.used(name), SKIPPED)
@@ -111,21 +79,26 @@ class _Batch:
         for name, row in self.rows.items():
             if row.reads >= least:
                 self._plan(name, inputs, selection)
-            elif selection.singled_out:
+            elif selection.singled_out and not library.fates_of(name).joined:
                 self._fail(name, IrisError(explain_no_reads(library.fates_of(name))))
             else:
                 self.rows[name] = replace(row, note=f"fewer than {least:,} usable reads")
         self.notes += inputs.evidence_notes(several=len(self.jobs) > 1)
         if all(row.status == SKIPPED for row in self.rows.values()) and not self.fingerprints:
             deepest = max(self.rows.values(), key=lambda row: row.reads)
-            raise IrisError(
+            cause = (
                 f"No RNA has {least:,} usable reads; the deepest, {deepest.rna}, has "
-                f"{deepest.reads:,}. {explain_few_reads(library.fates, library.diagnoses)}"
+                f"{deepest.reads:,}."
             )
+            advice = explain_few_reads(library.fates, library.diagnoses)
+            if not overviews.interactions.reads:
+                raise IrisError(f"{cause} {advice}")
+            self.notes.append(f"{cause} None is folded." + (not library.diagnoses) * f" {advice}")
 
     def _plan(self, name: str, inputs: Inputs, selection: Selection) -> None:
         try:
-            self.jobs[name] = inputs.job(name, selection)
+            partners = tuple(self.overviews.partners[name])
+            self.jobs[name] = replace(inputs.job(name, selection), partners=partners)
             self.fingerprints[name] = job_fingerprint(self.jobs[name], self.options.report)
         except IrisError as error:
             self._fail(name, error)
@@ -184,19 +157,17 @@ class _Batch:
 
     def finish(self) -> Run:
         rows, comparison = tuple(self.rows.values()), None
-        if any(row.status == OK for row in rows) or not self.output.results():
+        found, folder = self.overviews.interactions, self.output.path
+        has_result = any(row.status == OK for row in rows) or (found.reads and not self.jobs)
+        if has_result or not self.output.results():
             self._retire_earlier_results()
-            listed, folder = self._rows_of_folder(), self.output.path
-            files = {SUMMARY: summary_text(listed)}
-            if self.conditions:
-                samples = list(self.sample_fates)
-                comparison = compare_results(folder, listed, self.conditions, samples)
-                files |= comparison_files(comparison)
-            if self.options.report:
-                files |= overview_pages(folder, listed, comparison)
+            listed = self._rows_of_folder()
+            comparison = self.overviews.comparison(folder, listed)
+            files = self.overviews.files(folder, listed, comparison, self.options.report)
             self.output.write(files, self.notes, self.run, listed)
-        notes = tuple(self.notes)
-        return Run(self.output.path, rows, self.fates, notes, self.sample_fates, comparison)
+        return Run(
+            folder, rows, self.fates, tuple(self.notes), self.sample_fates, found, comparison
+        )
 
     def results(
         self, names: list[str], progress: Progress
@@ -237,7 +208,10 @@ def run_batch(request: Request, output: Path, options: BatchOptions, progress: P
     folder = OutputFolder(output)
     folder.check(OF_COMPARISON if request.conditions else ())
     inputs = Inputs(request, progress, options.threads)
-    batch = _Batch(inputs, run_fingerprint(request, options.report), folder, options)
+    overviews = Overviews(inputs, progress)
+    if overviews.may_interact:
+        folder.check(OF_INTERACTIONS)
+    batch = _Batch(inputs, run_fingerprint(request, options.report), folder, options, overviews)
     with (
         folder.locked(),
         matplotlib_folder(last_resort=output) if options.report else nullcontext(),

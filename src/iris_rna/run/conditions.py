@@ -37,6 +37,7 @@ def _job_of(job: Job, condition: Condition) -> Job:
         duplexes=duplexes,
         fates=ReadFates(round(job.fates.used * duplexes.total / job.duplexes.total)),
         control=job.control and job.control.serving(condition.samples, condition.controls),
+        partners=(),
         notes=(note, *job.notes),
         read_parameters={**job.read_parameters, "condition": condition.name},
     )

@@ -10,6 +10,8 @@ from iris_rna.formats.names import listing
 from iris_rna.formats.reactivity import ReactivityFile
 from iris_rna.model.control import Control
 from iris_rna.model.duplexes import Duplexes, ReadFates
+from iris_rna.model.interactions import Interactions
+from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Rna
 from iris_rna.reads import explain_no_reads
 from iris_rna.reads.from_fastq import FastqMapping
@@ -95,6 +97,8 @@ class Inputs:
 
     def only_job(self) -> Job:
         """The job of the one RNA that there is, or that has reads."""
+        if self.library.samples and not self.library.fates.used:
+            raise IrisError(explain_no_reads(self.library.fates))
         names = self.deep_enough(1).names or self.library.names
         if len(names) > 1:
             raise IrisError(
@@ -132,6 +136,20 @@ class Inputs:
             self._without_control.append(rna.name)
             notes.append("The control has no usable read on this RNA, so nothing was discounted.")
         return Control(theirs, self._depths or depths_by_background([(duplexes, theirs)]))
+
+    def interactions(self, progress: Progress) -> Interactions:
+        """Of the whole library, whichever RNAs were chosen."""
+        library, model = self.library, ReadModel()
+        if not library.all_between.total:
+            return Interactions(samples=tuple(library.sample_fates))
+        from iris_rna.analysis.interactions import describe_interactions
+        from iris_rna.groups.between.calling import find_joined_groups
+
+        progress("Finding groups between RNAs", 0)
+        control = self._control.all_between if self._control else None
+        scale = self._depths.scale if self._depths else 1.0
+        groups = find_joined_groups(library.all_between, model, library.duplexes_on, control, scale)
+        return describe_interactions(groups, library.rna, model, progress)
 
     def evidence_notes(self, *, several: bool) -> list[str]:
         """What became of the other evidence, over all jobs so far. A lone job has its own notes."""

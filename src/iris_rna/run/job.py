@@ -9,6 +9,7 @@ from numpy.typing import NDArray
 from iris_rna.methods.maxent.reactivity import likely_probe
 from iris_rna.model.control import Control
 from iris_rna.model.duplexes import Duplexes, ReadFates
+from iris_rna.model.interactions import Interaction
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Rna, Span
 from iris_rna.model.sample import Condition
@@ -42,6 +43,7 @@ class Job:
     read_parameters: dict[str, Any] = field(default_factory=dict)
     read_model: ReadModel = field(default_factory=ReadModel)
     conditions: tuple[Condition, ...] = ()  # to compare
+    partners: tuple[Interaction, ...] = ()
 
     def __post_init__(self) -> None:
         name, length = self.rna.name, len(self.rna)

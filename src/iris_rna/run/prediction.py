@@ -6,8 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from iris_rna.model.ensemble import Ensemble
+from iris_rna.model.interactions import Interactions
 from iris_rna.model.rna import Rna
 from iris_rna.reads.reference import ReferenceSource
+from iris_rna.reads.samples import ReadFiles
 from iris_rna.run.inputs import Inputs
 from iris_rna.run.request import ReadSource, Request
 from iris_rna.run.solving import solve, solve_each
@@ -68,3 +70,16 @@ def predict_each_k(
         replace(request.settings, k=k)  # refuses a bad number before the work starts
     job = Inputs(request, progress, threads).only_job()
     return dict(zip(ks, solve_each(job, ks, threads or usable_cores(), progress), strict=True))
+
+
+def find_interactions(
+    reference: ReferenceSource,
+    reads: ReadFiles | None = None,
+    *,
+    threads: int | None = None,
+    progress: Progress = silent,
+    **options: Any,
+) -> Interactions:
+    """The groups between RNAs, without folding any. It takes `predict_all`'s keywords on inputs."""
+    request = Request.of(reference=reference, reads=reads, **options)
+    return Inputs(request, progress, threads).interactions(progress)

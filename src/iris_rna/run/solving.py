@@ -111,6 +111,7 @@ class Solver:
             notes=(*solution.notes, *job.notes),
             region=job.span if job.settings.region else None,
             locus=rna.locus,
+            partners=job.partners,
             reactivity=None
             if job.reactivity is None
             else tuple(None if np.isnan(value) else value for value in job.reactivity.tolist()),

@@ -9,7 +9,7 @@ from itertools import count
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from iris_rna.formats.file_names import INDEX, SUMMARY
+from iris_rna.formats.file_names import INDEX, INTERACTIONS, SUMMARY
 from iris_rna.formats.summary_table import is_summary
 from iris_rna.model.summary import SummaryRow
 from iris_rna.runtime.atomic import PARTIAL_PREFIX, replacing
@@ -120,11 +120,11 @@ class OutputFolder:
             return manifest.fingerprint != expected if expected else manifest.run != run
 
         stale, manifest = list(filter(is_stale, self.results())), self.manifest()
-        # Some overviews are results in their own right.
-        if not stale and (manifest.run == run or manifest.files.keys() <= {SUMMARY, INDEX}):
-            return
         listed = {SUMMARY, INDEX, *manifest.files}
         overviews = [p for p in sorted(self.path.iterdir()) if p.name in listed and p.is_file()]
+        # A run that folded no RNA may still have a result.
+        if not stale and (manifest.run == run or self.path / INTERACTIONS not in overviews):
+            return
         archive = next(p for n in count(1) if not (p := self.path / f"earlier-{n}.zip").exists())
         with (
             replacing(archive) as partial,

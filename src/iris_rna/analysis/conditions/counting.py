@@ -27,10 +27,8 @@ def cells_within_rna(groups: Groups) -> Cells:
     along = np.column_stack([centres / spacing, KNOTS_PER_OCTAVE * octaves])
     on_grid = np.unique(along.astype(int) @ (1 << 40, 1 << 20, 1), return_inverse=True)[1]
     labels = np.where(groups.group_of >= 0, groups.group_of, len(groups) + on_grid)
-    of_row, samples = np.unique(labels, return_inverse=True)[1], len(duplexes.samples)
-    size = of_row.max() + 1
-    counts = np.bincount(of_row * samples + duplexes.sample, duplexes.counts, size * samples)
-    reads = counts.reshape(size, samples).astype(float)
+    of_row = np.unique(labels, return_inverse=True)[1]
+    reads = duplexes.tally(of_row, of_row.max() + 1).astype(float)
     means = (np.bincount(of_row, each * duplexes.counts) / reads.sum(axis=1) for each in along.T)
     return Cells(Terms.of_curves(*means), of_row, reads)
 

@@ -13,7 +13,7 @@ from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.read_model import ReadModel
 from iris_rna.report import palette
 from iris_rna.report.figures.matrices import LEFT, RIGHT, Grid
-from iris_rna.report.figures.plate import WIDTH, Plate, along_sequence, house_style, symbol
+from iris_rna.report.figures.plate import WIDTH, Plate, along_sequence, house_style, label, symbol
 from iris_rna.report.figures.scales import Scale
 from iris_rna.report.figures.strokes import arches, strokes
 from iris_rna.report.view import View
@@ -21,17 +21,8 @@ from iris_rna.report.view import View
 DOWN, UP = palette.DIVERGING[0], palette.DIVERGING[-1]
 MOST_LABELLED, MOST_MARKS = 6, 5000
 SMALLEST_Q = 1e-300
-LONGEST_LABEL = 24
 MAP_CELLS, MAP_PRIOR_READS, MAP_RANGE = 200, 8.0, 2.0
 SHORTEST_BAND = 150  # nt; nearer reads are too few clusters to be scaled apart
-
-
-def label(name: str) -> str:
-    return (
-        name
-        if len(name) <= LONGEST_LABEL
-        else f"{name[: LONGEST_LABEL - 1]}\N{HORIZONTAL ELLIPSIS}"
-    )
 
 
 def _colour(change: Change) -> str:

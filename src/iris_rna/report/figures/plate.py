@@ -24,6 +24,7 @@ from iris_rna.report.palette import INK
 
 WIDTH = 7.0  # a journal's two columns
 POINTS = 72  # in an inch
+LONGEST_LABEL = 24
 KEY_WIDTH, KEY_HEIGHT = 1.6, 0.08
 STYLE: dict[Any, Any] = {
     "font.size": 7.5,
@@ -158,3 +159,12 @@ def position_ticks(axis: Axis, span: Span, most: int = 10, label: str = "Positio
 def along_sequence(axes: Axes, span: Span) -> None:
     axes.set_xlim(span.start + 0.5, span.end + 0.5)
     position_ticks(axes.xaxis, span)
+
+
+def label(name: str) -> str:
+    """A user's name for something, short enough for a figure."""
+    return (
+        name
+        if len(name) <= LONGEST_LABEL
+        else f"{name[: LONGEST_LABEL - 1]}\N{HORIZONTAL ELLIPSIS}"
+    )

@@ -37,13 +37,15 @@ class Scale:
         return cls.of(name, ramp, low, high, labels)
 
     @classmethod
-    def of_support(cls, ramp: Sequence[str], high: float) -> "Scale":
+    def of_support(
+        cls, ramp: Sequence[str], high: float, name: str = "Read support (reads)"
+    ) -> "Scale":
         """For ln(1 + reads), labelled in reads."""
         high = max(high, np.log(2))
         powers = 10 ** np.arange(1, 9, 1 if high < np.log(20_000) else 2)
         reads = (0, 1, 3, 10, 30) if high < np.log(101) else (0, *powers)
         labels = {np.log1p(count): f"{count:,}" for count in reads}
-        return cls.of("Read support (reads)", ramp, 0, high, labels)
+        return cls.of(name, ramp, 0, high, labels)
 
     def steps(self, values: NDArray) -> NDArray[np.int64]:
         shares = (np.nan_to_num(values) - self.low) / (self.high - self.low)

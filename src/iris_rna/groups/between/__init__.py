@@ -1,0 +1,1 @@
+"""Groups of reads that join two RNAs, or two copies of one."""

@@ -1,0 +1,113 @@
+"""How many reads random ligation would put between two places.
+
+Each place is ligated in proportion to its other reads, which shows both its RNA's abundance and
+its coverage. The test is that of a 2 x 2 table, so it holds however uneven these are.
+"""
+
+from collections.abc import Callable
+
+import numpy as np
+from numpy.typing import NDArray
+
+from iris_rna.groups.between.layout import Layout
+from iris_rna.groups.contact_map import ContactMap, centres_of
+from iris_rna.groups.significance import SHIFTS_PER_DISC, Expectation
+from iris_rna.model.duplexes import Duplexes
+from iris_rna.model.read_model import ReadModel
+from iris_rna.model.structure import pair_keys
+
+BALANCING_ROUNDS = 100
+
+
+class _Stripes:
+    """The weight of the arms within a distance of any position."""
+
+    def __init__(self, positions: NDArray, weights: NDArray, reach: float) -> None:
+        self.bases, base_of = np.unique(positions.round().astype(np.uint32), return_inverse=True)
+        self.before, self.reach = np.r_[0, np.cumsum(np.bincount(base_of.ravel(), weights))], reach
+
+    def at(self, places: NDArray) -> NDArray[np.float64]:
+        low, high = (
+            np.searchsorted(self.bases, np.maximum(places + side, 0).astype(np.uint32))
+            for side in (-self.reach, self.reach + 1.5)
+        )
+        return self.before[high] - self.before[low]
+
+
+def activities(arms: NDArray) -> NDArray[np.float64]:
+    """For RNAs with so many arms, u such that each two share u x u reads.
+
+    It allows for the ligations within one RNA, which are not among these reads.
+    """
+    u = arms / np.sqrt(arms.sum() + 1)
+    for _ in range(BALANCING_ROUNDS):
+        u = np.sqrt(u * arms / np.maximum(u.sum() - u, 1e-12))
+    return u
+
+
+class BetweenRnas:
+    def __init__(self, reads: ContactMap, layout: Layout, model: ReadModel) -> None:
+        self.layout, self.model, self.total = layout, model, reads.counts.sum()
+        rnas, weights = layout.rnas_at(reads.points).astype(np.int32), reads.counts.repeat(2)
+        self.arms = np.bincount(rnas.ravel(), weights, len(layout.starts))
+        self.activity = activities(self.arms)
+        self.pairs, pair_of = np.unique(pair_keys(rnas), return_inverse=True)
+        self.pair_reads = np.bincount(pair_of, reads.counts)
+        del rnas, pair_of
+        self.stripes = _Stripes(reads.points, weights, reads.radius)
+
+    def expected(self, places: NDArray, own: NDArray) -> tuple[Expectation, NDArray[np.float64]]:
+        """Where `own` reads lie around each place; and the number of tests that it stands for."""
+        rnas, stripes = self.layout.rnas_at(places), self.stripes.at(places)
+        others, arms = np.maximum(stripes - own[:, None], 0) + 1, self.arms[rnas]
+        whole = arms.prod(axis=1) / self.activity[rnas].prod(axis=1)
+        rest = np.maximum(whole - stripes.sum(axis=1) + own, 0) + self.model.coverage_prior
+        # Two RNAs that lie side by side in the cell are joined more often all along.
+        elsewhere = np.maximum(
+            self.pair_reads[np.searchsorted(self.pairs, pair_keys(rnas))] - own, 0
+        )
+        surely = np.maximum(elsewhere - 2 * np.sqrt(elsewhere), 0)
+        as_a_pair = surely / (np.maximum(arms - own[:, None], 0) + 1).prod(axis=1)
+        mean = others.prod(axis=1) * np.maximum(1 / rest, as_a_pair)
+        dispersion = self.model.dispersion + (1 / others).sum(axis=1)
+        # Each place has a share of the tests in proportion to the reads of its two stripes.
+        tests = SHIFTS_PER_DISC * self.total * whole / np.maximum(stripes, 1).prod(axis=1)
+        return Expectation(mean, dispersion), np.maximum(tests, 1)
+
+
+class WithinRna:
+    """For overlapping arms, which may be two random copies, or one fragment that was read twice.
+
+    The first follows the product of the coverages, and the second runs all along the RNA.
+    """
+
+    def __init__(
+        self,
+        reads: ContactMap,
+        layout: Layout,
+        model: ReadModel,
+        lengths: NDArray,
+        duplexes_on: Callable[[int], Duplexes],
+    ) -> None:
+        self.layout, self.model, self.radius = layout, model, reads.radius
+        self.lengths, self.duplexes_on = lengths, duplexes_on
+        self.overlapping = np.bincount(layout.rnas_at(reads.points[:, 0]), reads.counts)
+
+    def expected(self, places: NDArray, own: NDArray) -> tuple[Expectation, NDArray[np.float64]]:
+        rnas = self.layout.rnas_at(places[:, 0])
+        near, totals = np.ones(places.shape), np.zeros(len(places))
+        order = np.argsort(rnas, kind="stable")
+        for rows in np.split(order, np.flatnonzero(np.diff(rnas[order])) + 1) if len(rnas) else ():
+            rna = rnas[rows[0]]
+            if (reads := self.duplexes_on(rna)).total:
+                centres = centres_of(reads.whole_arms(self.lengths[rna]))
+                stripes = _Stripes(centres, reads.counts.repeat(2), self.radius)
+                near[rows] += stripes.at(places[rows] - self.layout.starts[rna])
+                totals[rows] = reads.total
+        windows = np.maximum(self.lengths[rnas] / (2 * self.radius), 2)
+        shares = np.minimum(near / (2 * totals + windows)[:, None], 0.5)
+        elsewhere, share = np.maximum(self.overlapping[rnas] - own, 0) + 1, shares.mean(axis=1)
+        mean = np.maximum(totals * shares.prod(axis=1), elsewhere * share / (1 - share))
+        dispersion = self.model.dispersion + 1 / elsewhere + (totals > 0) / near.mean(axis=1)
+        tests = SHIFTS_PER_DISC * np.count_nonzero(self.overlapping) / share
+        return Expectation(mean, dispersion), tests
