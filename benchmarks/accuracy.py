@@ -198,11 +198,11 @@ def control():
         controls = [None]
         for reads in (200, 2000, 20_000):
             stray = iris.simulate(
-                case.structures, experiment=iris.Experiment(reads=reads * 3 // 4, background=1)
+                case.structures, experiment=iris.Experiment(reads=reads * 3 // 10, background=1)
             )
             controls.append(
                 np.vstack(
-                    [stray.arms, reads_from_sites(helix, None, reads // 4, length, 25, random)]
+                    [stray.arms, reads_from_sites(helix, None, reads * 7 // 10, length, 25, random)]
                 )
             )
         found = [

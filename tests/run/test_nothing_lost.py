@@ -96,10 +96,10 @@ def test_a_folder_of_version_0_1(out, predict):
 def test_the_example_keeps_edits_to_its_inputs(tmp_path):
     notes = []
     for _ in range(2):
-        fasta, _ = place_example_inputs(tmp_path, notes)
+        fasta, _ = place_example_inputs(tmp_path, notes, compare=False)
     assert not notes
     fasta.write_text(edited := fasta.read_text() + "ACGU\n")
-    place_example_inputs(tmp_path, notes)
+    place_example_inputs(tmp_path, notes, compare=False)
     assert fasta.with_suffix(".kept-1.fa").read_text() == edited != fasta.read_text()
 
 

@@ -58,6 +58,7 @@ def test_results_of_another_run_are_not_left_mixed_in(experiment, tmp_path):
     assert sorted(path.name for path in tmp_path.iterdir()) == [
         ".iris-run.json",
         "earlier-1.zip",
+        "interactions.tsv",
         "last",
         "summary.tsv",
     ]

@@ -16,6 +16,7 @@ from iris_rna.formats.structure_exports import one_word
 from iris_rna.formats.summary_table import spreadsheet_text
 from iris_rna.model.interactions import Arm, Interactions
 
+COLUMNS = [*SHARED_GROUP_COLUMNS.split(), "competes1", "competes2"]
 PAIR_COLUMNS = "rna1 rna2 reads expected duplexes contacts"
 
 
@@ -41,8 +42,13 @@ def interaction_table(found: Interactions) -> str:
         )
         for g in found.groups
     )
-    header = [*SHARED_GROUP_COLUMNS.split(), "competes1", "competes2", *controlled, *by_sample]
-    return table_text(header, rows)
+    return table_text(COLUMNS + controlled + by_sample, rows)
+
+
+def is_interaction_table(path: Path) -> bool:
+    start = "\t".join(COLUMNS).encode()
+    with path.open("rb") as file:
+        return file.read(len(start)) == start
 
 
 def pair_table(found: Interactions) -> str:

@@ -90,7 +90,7 @@ class Interactions:
 
     @property
     def headline(self) -> str:
-        called, reads = self.significant, counted(self.reads, "read")
+        called, reads = self.significant, counted(self.reads, "ligation")
         if not called:
             return f"No group of the {reads} between molecules stands out from random ligation"
         duplexes = sum(group.kind == "duplex" for group in called)

@@ -9,7 +9,8 @@ from itertools import count
 from pathlib import Path
 from zipfile import ZIP_DEFLATED, ZipFile
 
-from iris_rna.formats.file_names import INDEX, INTERACTIONS, SUMMARY
+from iris_rna.formats.file_names import INDEX, INTERACTION_TABLE, INTERACTIONS, SUMMARY
+from iris_rna.formats.interaction_files import is_interaction_table
 from iris_rna.formats.summary_table import is_summary
 from iris_rna.model.summary import SummaryRow
 from iris_rna.runtime.atomic import PARTIAL_PREFIX, replacing
@@ -45,8 +46,8 @@ class OutputFolder:
             raise IrisError(f"{self.path} is a file. Give a folder to -o.")
         require_writable(self.path)
         listed = self.manifest().files
-        marked = {SUMMARY: is_summary, INDEX: is_our_page}  # 0.1 listed neither
-        for name in (name for name in (*marked, *overviews) if name not in listed):
+        marked = {SUMMARY: is_summary, INDEX: is_our_page, INTERACTION_TABLE: is_interaction_table}
+        for name in (name for name in (SUMMARY, INDEX, *overviews) if name not in listed):
             if (path := self.path / name).exists() and not (name in marked and marked[name](path)):
                 raise IrisError(
                     f"{path} exists, and IRIS did not write it. Move it, or choose another -o."

@@ -87,7 +87,8 @@ def test_a_cluster_that_the_control_has_is_discounted(depth):
         return reads_from_sites(ONLY_IN_B, None, count, len(U2), 25, np.random.default_rng(count))
 
     sample = np.vstack([reads((1, 0)).arms, false(500)])
-    control = np.vstack([reads(reads=depth * 3 // 4, background=1).arms, false(depth // 4)])
+    # As in the sample, the cluster has about twice the reads of the background.
+    control = np.vstack([reads(reads=depth * 3 // 10, background=1).arms, false(depth * 7 // 10)])
     assert iris.predict(U2, sample).pair_probabilities.at(ONLY_IN_B).mean() > 0.2
     assert iris.predict(U2, sample, control=control).pair_probabilities.at(ONLY_IN_B).mean() < 0.05
 

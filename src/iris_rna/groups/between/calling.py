@@ -136,7 +136,7 @@ def find_joined_groups(
 
     theirs = None
     if control is not None:
-        shared = control[(np.diff(layout.starts) > 0)[control.rnas].all(axis=1)]
+        shared = control[np.flatnonzero(np.diff(layout.starts)[control.rnas].all(axis=1))]
         theirs = on_map(shared, shared.counts)
     group_of = np.full(len(reads), -1, np.int32)
     found: list[NDArray] = []
@@ -145,7 +145,7 @@ def find_joined_groups(
         lambda points: WithinRna(points, layout, model, reads.lengths, duplexes_on),
     )
     for are_copies, null_of in enumerate(nulls):
-        kind = (reads.rnas[:, 0] == reads.rnas[:, 1]) == are_copies
+        kind = np.equal(*reads.rnas.T) == are_copies
         if kind.any():
             points = on_map(reads if kind.all() else reads[kind], counts[kind])
             table, own = _called(points, null_of, model, theirs, scale)

@@ -18,7 +18,7 @@ ANTICORRELATED = -0.3
 EXPLAINED = 2.0  # pairs, each counted by how well it fits a group's arms
 LEAK = 0.4  # a side's reads are its own if the other side explains less than this share of them
 SHORTEST_STEM = 3
-TYPICAL = 0.6  # of a side's samples; a helix that slips between two registers hovers around half
+FIRM = 0.6  # of a side's samples; a helix that slips between two registers hovers around half
 CENTRAL = 0.15  # the least fit of a stem's best pair: a stem at the arms' ends has not their reads
 
 
@@ -97,9 +97,9 @@ def _side(
     own, other = ((holds @ each.astype(float)) / each.sum() for each in (chosen, rivals))
     if fit @ own < EXPLAINED or fit @ other > LEAK * (fit @ own):
         return None
-    typical = np.flatnonzero((own > TYPICAL) & (other < LEAK * own))
+    typical = np.flatnonzero((own > 0.5) & (other < LEAK * own))
     stems = [typical[rows] for rows in split_into_stems(pairs[typical])]
-    stems = [rows for rows in stems if len(rows) >= SHORTEST_STEM]
+    stems = [rows for rows in stems if (own[rows] > FIRM).sum() >= SHORTEST_STEM]
     stems = [rows for rows in stems if fit[rows].max() >= CENTRAL]
     stems.sort(key=lambda rows: -fit[rows] @ own[rows])
     return Side(group, chosen, [pairs[rows] for rows in stems]) if stems else None
