@@ -24,6 +24,7 @@ if TYPE_CHECKING:
     from iris_rna.reads import ReadRules, read_duplexes
     from iris_rna.run.batch import compare, predict_all
     from iris_rna.run.prediction import find_interactions, predict, predict_each_k
+    from iris_rna.run.support import support
 
 # Loaded on first use, so that `iris --help` does not wait for NumPy and Numba.
 _HOMES = {
@@ -43,6 +44,7 @@ _HOMES = {
     "model.settings": ("Settings",),
     "reads": ("ReadRules", "read_duplexes"),
     "run.batch": ("compare", "predict_all"),
+    "run.support": ("support",),
     "run.prediction": ("find_interactions", "predict", "predict_each_k"),
 }
 __all__ = [
@@ -72,6 +74,7 @@ __all__ = [
     "simulate",
     "simulate_between",
     "simulate_conditions",
+    "support",
 ]
 
 

@@ -4,11 +4,13 @@ import RNA
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iris_rna.folding.energies import KT, boltzmann_weights
+from iris_rna.folding.energies import boltzmann_weights, thermal_energy
 from iris_rna.folding.loops import log_weight
 from iris_rna.folding.pair_set import all_pairs
 from iris_rna.folding.partition import MAX_BONUS, Partition
 from iris_rna.folding.vienna import free_energy
+
+KT = thermal_energy(37)
 
 
 def vienna(sequence, pairs=(), bonus=(), span=-1):

@@ -53,6 +53,12 @@ def test_only_the_rna_and_the_condition_that_switch_have_changes(run):
         assert list(row.items())[:7] == list(groups[row["group"]].items())[:7]
 
 
+def test_the_frames_are_the_tables(run):
+    changes, switches = run.comparison.frame(), run.comparison.frame("switches")
+    assert changes["q_value"].to_list() == [each.q_value for each in run.comparison.changes]
+    assert switches["condition"].to_list()[:3] == list(SHARES)
+
+
 def test_the_odds_of_the_switch_are_far_surer_than_its_proportions(run):
     after, same = (c for c in run.comparison.switch_changes if c.number == 1)
     low, high = sorted(np.abs(after.interval))

@@ -24,10 +24,10 @@ STORED_ABOVE = 0.001
 STORED_READS, STORED_READS_PER_BASE = 10_000, 2
 
 
-def _state(sequence: str, span: Span, state: DomainState) -> State:
+def _state(sequence: str, span: Span, state: DomainState, temperature: float) -> State:
     knots = [knot - span.start for knot in state.knots]
     dot_bracket = dot_bracket_from_pairs(len(span), state.nested - span.start, knots)
-    energy = free_energy(sequence[span.slice], dot_bracket)
+    energy = free_energy(sequence[span.slice], dot_bracket, temperature)
     return State(dot_bracket, state.proportion, energy, state.interval)
 
 
@@ -73,7 +73,9 @@ def _thinned(duplexes: Duplexes, length: int) -> Duplexes:
     return duplexes.replace(counts=counts)[counts > 0]
 
 
-def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> dict[str, Any]:
+def ensemble_fields(
+    sequence: str, solution: Solution, duplexes: Duplexes, temperature: float
+) -> dict[str, Any]:
     support = Support(duplexes, len(sequence))
     finder = HelixFinder(solution, support)
     helices = finder.all_helices()
@@ -95,13 +97,14 @@ def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> di
     knots = [k for domain in solution.domains for state in domain.states for k in state.knots]
     return {
         "structures": tuple(
-            _state(sequence, Span(0, len(sequence)), state) for state in _whole_molecule(solution)
+            _state(sequence, Span(0, len(sequence)), state, temperature)
+            for state in _whole_molecule(solution)
         ),
         "pair_probabilities": PairProbabilities(stored.pairs, stored.values.round(8).clip(max=1)),
         "domains": tuple(
             Domain(
                 domain.span,
-                tuple(_state(sequence, domain.span, state) for state in domain.states),
+                tuple(_state(sequence, domain.span, state, temperature) for state in domain.states),
                 switches_of(domain, helices, support)
                 if solution.findings is None
                 else tuple(switch for switch in found if _home(switch, domain.span)),

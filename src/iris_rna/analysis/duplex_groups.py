@@ -37,7 +37,7 @@ def control_fields(reads: int, control_reads: float, scale: float) -> dict[str, 
     return {"control_reads": int(control_reads), "enrichment": float(f"{enrichment:.3g}")}
 
 
-def _between(probabilities: PairProbabilities, left: Span, right: Span) -> PairProbabilities:
+def pairs_between(probabilities: PairProbabilities, left: Span, right: Span) -> PairProbabilities:
     rows = slice(*np.searchsorted(probabilities.keys, (left.start << 32, left.end << 32)))
     pairs, values = probabilities.pairs[rows], probabilities.values[rows]
     kept = (pairs[:, 1] >= max(right.start, left.end)) & (pairs[:, 1] < right.end)
@@ -101,7 +101,7 @@ def describe_groups(
     for group, counts in enumerate(_counts(groups)):
         rows = order[ends[group] : ends[group + 1]]
         left, right = median_arms(arms[rows], duplexes.counts[rows])
-        under = _between(probabilities, left, right)
+        under = pairs_between(probabilities, left, right)
         hybrid = decode(under)
         probability = _likeliest_helix(hybrid, under)
         is_duplex = probability >= CONVINCING_PROBABILITY or group in sides
@@ -135,7 +135,7 @@ def recount_groups(
     """The groups of all samples, with the reads and the ensemble of some."""
     described = []
     for group, counts in zip(pooled.groups, _counts(groups), strict=True):
-        under = _between(probabilities, group.left, group.right)
+        under = pairs_between(probabilities, group.left, group.right)
         probability = round(_likeliest_helix(decode(under), under), 3)
         described.append(replace(group, probability=probability, **counts))
     pairs = ((each.groups[0] - 1, each.groups[1] - 1) for each in pooled.conflicts)

@@ -5,12 +5,34 @@ import os
 import sys
 from collections.abc import Sequence
 
-from iris_rna.cli import align, compare, evaluate, example, groups, predict, reads, report, simulate
+from iris_rna.cli import (
+    align,
+    compare,
+    evaluate,
+    example,
+    groups,
+    predict,
+    reads,
+    report,
+    simulate,
+    support,
+)
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.version import __version__
 
 # Each module has `add_parser(commands)`, which sets `run(args) -> exit status` as a default.
-COMMANDS: tuple = (example, predict, compare, reads, groups, align, evaluate, report, simulate)
+COMMANDS: tuple = (
+    example,
+    predict,
+    compare,
+    support,
+    reads,
+    groups,
+    align,
+    evaluate,
+    report,
+    simulate,
+)
 INTERRUPTED = 130
 
 

@@ -11,7 +11,14 @@ from typing import TYPE_CHECKING, Any
 from iris_rna.cli.console import progress_display, say
 from iris_rna.cli.read_options import add_read_options, read_options, whole_number_from
 from iris_rna.formats.file_names import COMPARISON_PAGE, INDEX, INTERACTIONS_PAGE, REPORT
-from iris_rna.model.settings import METHODS, MIN_READS, PROBES, PROTOCOLS, Settings
+from iris_rna.model.settings import (
+    BODY_TEMPERATURE,
+    METHODS,
+    MIN_READS,
+    PROBES,
+    PROTOCOLS,
+    Settings,
+)
 from iris_rna.runtime.errors import IrisError
 
 if TYPE_CHECKING:
@@ -101,6 +108,8 @@ def add_options(parser: argparse.ArgumentParser, *, compare: bool) -> None:
     add("--probe", metavar="|".join(PROBES), help="told from the file unless given")
     add("--control", **paths, metavar="READS", help="a library without crosslinking")
     add("--protocol", default="paired", metavar="NAME", help=f"{', '.join(PROTOCOLS)} (paired)")
+    add("--constraints", type=Path, metavar="FILE", help="dot-bracket: () must pair, x must not")
+    add("--temperature", type=float, default=BODY_TEMPERATURE, metavar="C", help="in Celsius (37)")
     add_read_options(parser)
 
     add = parser.add_argument_group("the paper's parameters (defaults go by length)").add_argument
@@ -159,7 +168,7 @@ def show(run: "Run") -> int:
 def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
     try:
         settings = Settings(**{field.name: getattr(args, field.name) for field in fields(Settings)})
-        settings.refuse_unused(args.control, args.reactivity)
+        settings.refuse_unused(args.control, args.reactivity, args.constraints)
     except IrisError as error:
         usage_error(str(error))
     if args.probe and not args.reactivity:

@@ -9,6 +9,7 @@ from iris_rna.folding.energies import free_energies
 from iris_rna.folding.fold import Fold
 from iris_rna.folding.pair_set import PairSet, all_pairs
 from iris_rna.folding.traceback import REWARD, new_trace, trace_stems, trace_structure
+from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.model.structure import Pairs, pairs_from_partners
 from iris_rna.runtime.jit import compiled
 from iris_rna.runtime.progress import Progress, silent
@@ -37,13 +38,17 @@ def _around_stem(pairs: PairSet, i: int, j: int, length: int) -> tuple[NDArray, 
 
 
 def fold_with_stems(
-    sequence: str, stems: NDArray, constraints: NDArray, progress: Progress = silent
+    sequence: str,
+    stems: NDArray,
+    constraints: NDArray,
+    progress: Progress = silent,
+    temperature: float = BODY_TEMPERATURE,
 ) -> Folds:
     """Fold once per row of `constraints`: two compatible rows of `stems`, or one row twice.
 
     A stem is (i, j, length): its outermost pair, and at least two pairs in all.
     """
-    model, every_pair = free_energies(sequence), all_pairs(sequence)
+    model, every_pair = free_energies(sequence, temperature), all_pairs(sequence)
     partners = np.full((len(constraints), len(sequence)), -1, np.int16)
     energies = np.empty(len(constraints), np.int64)
     for first in np.unique(constraints[:, 0]):
@@ -60,9 +65,9 @@ def fold_with_stems(
     return Folds(partners, np.where(energies < REWARD // 2, energies / 100, np.inf))
 
 
-def minimum_energy_pairs(sequence: str) -> Pairs:
+def minimum_energy_pairs(sequence: str, temperature: float = BODY_TEMPERATURE) -> Pairs:
     """The structure that ViennaRNA gives, about ten times sooner on a long RNA."""
-    model, pairs = free_energies(sequence), all_pairs(sequence)
+    model, pairs = free_energies(sequence, temperature), all_pairs(sequence)
     fold = Fold(model, pairs, np.zeros(pairs.size, np.int32))
     trace = new_trace(model, pairs, fold.inside, fold.inside.closed[:0], fold.segments)
     partners = np.full(len(sequence), -1, np.int16)

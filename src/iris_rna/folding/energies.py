@@ -1,11 +1,11 @@
-"""Loop energies, read from ViennaRNA's default model (Turner 2004, 37 C) at run time.
+"""Loop energies, read from ViennaRNA's default model (Turner 2004) at run time.
 
 Its large tables are opaque in Python, so ours are filled by calling its loop functions.
 A loop sees each of its pairs as a *face*: the pair's type, and the two bases next to it
 inside the loop.
 """
 
-from functools import cache
+from functools import lru_cache
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -14,10 +14,10 @@ import RNA
 from numpy.typing import NDArray
 
 from iris_rna.folding.semiring import IMPOSSIBLE, WIDTH
+from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.jit import in_place
 
-KT = 0.6163207755  # kcal/mol at 37 C
 MAX_LOOP = 30
 MIN_HAIRPIN = 3
 NO_NEIGHBOUR = 5
@@ -36,6 +36,11 @@ SMALL_LOOPS = ((0, 0), (0, 1), (1, 0), (1, 1), (1, 2), (2, 1), (2, 2), (2, 3), (
 # Every other one is a size term times a term per face, by family.
 SMALL, BULGE, ONE_BY_N, GENERIC = range(4)
 FAMILIES = 4
+
+
+def thermal_energy(temperature: float) -> float:
+    """kT in kcal/mol, with ViennaRNA's constants."""
+    return (temperature + 273.15) * 1.98717e-3
 
 
 class Energies(NamedTuple):
@@ -97,8 +102,9 @@ def _size_by_slot(loop_size: NDArray) -> NDArray:
 class _Vienna:
     """ViennaRNA's loop functions in one semiring, and the tables that they fill."""
 
-    def __init__(self, as_weights: bool) -> None:
-        self.parameters = RNA.exp_param() if as_weights else RNA.param()
+    def __init__(self, as_weights: bool, temperature: float) -> None:
+        details = RNA.md(temperature=temperature)
+        self.parameters = RNA.exp_param(details) if as_weights else RNA.param(details)
         self.prefix = "exp_" if as_weights else ""
         self.dtype = np.float64 if as_weights else np.int32
         self.zero, self.one = map(self.dtype, (0, 1) if as_weights else (IMPOSSIBLE, 0))
@@ -184,11 +190,11 @@ class _Vienna:
         }
 
 
-_vienna = cache(_Vienna)
+_vienna = lru_cache(maxsize=8)(_Vienna)
 
 
-def _model(sequence: str, as_weights: bool) -> Energies:
-    vienna = _vienna(as_weights)
+def _model(sequence: str, as_weights: bool, temperature: float) -> Energies:
+    vienna = _vienna(as_weights, temperature)
     return Energies(
         bases=encode(sequence),
         hairpin_size=vienna.hairpin_sizes(len(sequence)),
@@ -198,11 +204,11 @@ def _model(sequence: str, as_weights: bool) -> Energies:
     )
 
 
-def free_energies(sequence: str) -> Energies:
+def free_energies(sequence: str, temperature: float = BODY_TEMPERATURE) -> Energies:
     """The model for min-plus folding."""
-    return _model(sequence, False)
+    return _model(sequence, False, temperature)
 
 
-def boltzmann_weights(sequence: str) -> Energies:
+def boltzmann_weights(sequence: str, temperature: float = BODY_TEMPERATURE) -> Energies:
     """The model for partition functions."""
-    return _model(sequence, True)
+    return _model(sequence, True, temperature)

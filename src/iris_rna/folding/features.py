@@ -6,7 +6,7 @@ each a trained number times a fixed value. Broad terms (any helix end) lie under
 """
 
 from collections.abc import Iterator
-from functools import cache
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -26,6 +26,7 @@ from iris_rna.folding.energies import (
     boltzmann_weights,
 )
 from iris_rna.folding.semiring import WIDTH
+from iris_rna.model.settings import BODY_TEMPERATURE
 
 Tables = dict[str, NDArray[np.float64]]
 
@@ -50,14 +51,15 @@ class Term(NamedTuple):
 class _Part(NamedTuple):
     """Makes the terms of one table, or of one row of it."""
 
+    turner: Tables
     table: str
     part: int | slice = slice(None)
 
     def term(self, group: str, member: ArrayLike = 0, value: ArrayLike = 1.0) -> Term:
-        return Term(group, np.asarray(member), np.asarray(value, float), *self)
+        return Term(group, np.asarray(member), np.asarray(value, float), self.table, self.part)
 
     def scale(self, name: str) -> Term:
-        turner = turner_tables()[self.table][self.part]
+        turner = self.turner[self.table][self.part]
         return self.term(f"scale of {name}", 0, np.nan_to_num(turner, neginf=0))
 
     def curve(self, group: str, x: NDArray, knots: tuple[int, ...]) -> Iterator[Term]:
@@ -68,10 +70,10 @@ class _Part(NamedTuple):
         yield self.term(group, below + 1, place - below)
 
 
-@cache
-def turner_tables() -> Tables:
+@lru_cache(maxsize=4)
+def turner_tables(temperature: float = BODY_TEMPERATURE) -> Tables:
     """As in `Energies`, but for two that `prior` turns into a sequence's special hairpins."""
-    turner = boltzmann_weights("N" * MAX_LOOP)
+    turner = boltzmann_weights("N" * MAX_LOOP, temperature)
     weights = {
         "hairpin_size": turner.hairpin_size[: MAX_LOOP + 1],
         "hairpin_face": turner.hairpin_face,
@@ -117,33 +119,33 @@ def _unordered(a: NDArray, b: NDArray) -> NDArray:
     return high * (high + 1) // 2 + np.minimum(a, b)
 
 
-def _hairpins() -> Iterator[Term]:
-    sizes = _Part("hairpin_size")
+def _hairpins(turner: Tables) -> Iterator[Term]:
+    sizes = _Part(turner, "hairpin_size")
     yield sizes.scale("hairpin sizes")
     yield sizes.term("hairpin")
     yield from sizes.curve("hairpin size", np.arange(MAX_LOOP + 1), SIZE_KNOTS[2:])
-    yield _Part("hairpin_face").scale("hairpin faces")
-    yield from _face(_Part("hairpin_face", 0), "hairpin")
-    yield from _helix_end(_Part("hairpin_face", 1), "triloop", PAIR)
-    yield _Part("listed_hairpin").scale("listed hairpins")
+    yield _Part(turner, "hairpin_face").scale("hairpin faces")
+    yield from _face(_Part(turner, "hairpin_face", 0), "hairpin")
+    yield from _helix_end(_Part(turner, "hairpin_face", 1), "triloop", PAIR)
+    yield _Part(turner, "listed_hairpin").scale("listed hairpins")
     first, second, penultimate, last = np.indices((5, 5, 5, 5))
     for size in range(MIN_HAIRPIN, LONGEST_MOTIF + 1):
-        motif = _Part("hairpin_motif", size)
+        motif = _Part(turner, "hairpin_motif", size)
         yield motif.term(f"hairpin of {size}, mismatch", first * 5 + last)
         yield motif.term(f"hairpin of {size}, second base", second)
         if size > MIN_HAIRPIN:
             yield motif.term(f"hairpin of {size}, last base but one", penultimate)
             yield motif.term("hairpin's first two bases", first * 5 + second)
             yield motif.term("hairpin's last two bases", penultimate * 5 + last)
-    yield _Part("hairpin_motif", 4).term("tetraloop", first * 25 + penultimate * 5 + last)
+    yield _Part(turner, "hairpin_motif", 4).term("tetraloop", first * 25 + penultimate * 5 + last)
 
 
-def _small_loops() -> Iterator[Term]:
+def _small_loops(turner: Tables) -> Iterator[Term]:
     """A loop is the same from either of its pairs, so the two faces share every term."""
     outer, inner = np.arange(len(FACES))[:, None], np.arange(len(FACES))[None, :]
     both_pairs = _unordered(PAIR[outer], PAIR[inner])
     for side5, side3 in SMALL_LOOPS:
-        where = _Part("small_loop", side5 * 4 + side3)
+        where = _Part(turner, "small_loop", side5 * 4 + side3)
         short, long = sorted((side5, side3))
         kind = f"{short}x{long}"
         yield where.scale(f"{kind} loops")
@@ -166,33 +168,36 @@ def _small_loops() -> Iterator[Term]:
                 yield where.term("tandem mismatch", _unordered(MISMATCH[outer], MISMATCH[inner]))
 
 
-def _large_loops() -> Iterator[Term]:
+def _large_loops(turner: Tables) -> Iterator[Term]:
     family, side3, side5 = np.indices((FAMILIES, WIDTH, WIDTH)).reshape(3, -1, WIDTH)
-    sizes, bulge = _Part("loop_size"), family == BULGE
-    turner = sizes.scale("").value
+    sizes, bulge = _Part(turner, "loop_size"), family == BULGE
+    unscaled = sizes.scale("").value
     for kind, chosen in (("bulge", bulge), ("interior", ~bulge)):
-        yield sizes.term(f"scale of {kind} sizes", 0, turner * chosen)
+        yield sizes.term(f"scale of {kind} sizes", 0, unscaled * chosen)
         yield sizes.term(kind, 0, chosen)
         for term in sizes.curve(f"{kind} size", side5 + side3, SIZE_KNOTS[1:]):
             yield term._replace(value=term.value * chosen)
     for term in sizes.curve("asymmetry", abs(side5 - side3), ASYMMETRY_KNOTS):
         yield term._replace(value=term.value * ~bulge)
     yield sizes.term("1xn", 0, family == ONE_BY_N)
-    yield _Part("loop_face").scale("interior faces")
-    yield from _helix_end(_Part("loop_face", BULGE), "bulge", PAIR)
-    yield _Part("loop_face", BULGE).term("bulge mismatch", MISMATCH)
-    yield from _helix_end(_Part("loop_face", ONE_BY_N), "1xn", PAIR)
-    yield _Part("loop_face", ONE_BY_N).term("1xn mismatch", MISMATCH)
-    yield from _face(_Part("loop_face", GENERIC), "interior")
-    yield _Part("loop_face", GENERIC).term("generic mismatch", MISMATCH)
+    yield _Part(turner, "loop_face").scale("interior faces")
+    yield from _helix_end(_Part(turner, "loop_face", BULGE), "bulge", PAIR)
+    yield _Part(turner, "loop_face", BULGE).term("bulge mismatch", MISMATCH)
+    yield from _helix_end(_Part(turner, "loop_face", ONE_BY_N), "1xn", PAIR)
+    yield _Part(turner, "loop_face", ONE_BY_N).term("1xn mismatch", MISMATCH)
+    yield from _face(_Part(turner, "loop_face", GENERIC), "interior")
+    yield _Part(turner, "loop_face", GENERIC).term("generic mismatch", MISMATCH)
 
 
-def _branches() -> Iterator[Term]:
+def _branches(turner: Tables) -> Iterator[Term]:
     """The exterior loop and multiloops share their terms."""
-    multi, exterior, closing = _Part("multi_face"), _Part("exterior"), _Part("multi_closing")
-    tables = turner_tables()
-    as_exterior = tables["exterior"][FLIPPED[PAIR], LAST, FIRST]
-    yield multi.term("scale of enclosure", 0, tables["multi_face"] - as_exterior)
+    multi, exterior, closing = (
+        _Part(turner, "multi_face"),
+        _Part(turner, "exterior"),
+        _Part(turner, "multi_closing"),
+    )
+    as_exterior = turner["exterior"][FLIPPED[PAIR], LAST, FIRST]
+    yield multi.term("scale of enclosure", 0, turner["multi_face"] - as_exterior)
     yield multi.term("scale of branches", 0, as_exterior)
     yield exterior.scale("branches")
     pair, before, after = np.indices((len(PAIR_TYPES), NO_NEIGHBOUR + 1, NO_NEIGHBOUR + 1))
@@ -203,9 +208,10 @@ def _branches() -> Iterator[Term]:
     yield from (closing.scale("multiloops"), closing.term("multiloop"))
 
 
-@cache
-def terms() -> tuple[Term, ...]:
-    return (*_hairpins(), *_small_loops(), *_large_loops(), *_branches())
+@lru_cache(maxsize=4)
+def terms(temperature: float = BODY_TEMPERATURE) -> tuple[Term, ...]:
+    kinds, turner = (_hairpins, _small_loops, _large_loops, _branches), turner_tables(temperature)
+    return tuple(term for kind in kinds for term in kind(turner))
 
 
 def no_corrections() -> Tables:
@@ -216,8 +222,8 @@ def no_corrections() -> Tables:
     return {group: np.zeros(size) for group, size in sizes.items()}
 
 
-def corrected_tables(corrections: Tables) -> Tables:
-    tables = {name: table.copy() for name, table in turner_tables().items()}
-    for term in terms():
+def corrected_tables(corrections: Tables, temperature: float = BODY_TEMPERATURE) -> Tables:
+    tables = {name: table.copy() for name, table in turner_tables(temperature).items()}
+    for term in terms(temperature):
         tables[term.table][term.part] += corrections[term.group][term.member] * term.value
     return tables

@@ -9,20 +9,41 @@ from iris_rna.folding.energies import Energies, boltzmann_weights
 from iris_rna.folding.fold import Fold
 from iris_rna.folding.pair_set import PairSet, all_pairs
 from iris_rna.folding.sampling import sample_blocks, sample_exterior_loops
-from iris_rna.model.structure import PairProbabilities
+from iris_rna.folding.semiring import WIDTH
+from iris_rna.model.settings import BODY_TEMPERATURE
+from iris_rna.model.structure import PairProbabilities, Pairs
 
 # The 32 lanes of a block share one level. Past this, a perfect GC helix would spread
 # them further apart than a float can hold.
 MAX_BONUS = 14.0
+FORCING_PER_BLOCK = 250.0
 LOCAL_SPAN = 600  # every pair up to this span is considered
 NOTABLE = 1e-4
 
 
-class Partition(Fold):
-    """The ensemble in which each pair is favoured by `bonus`, in kT, up to MAX_BONUS."""
+def _forcing_bonus(forced: Pairs) -> NDArray[np.float64]:
+    """A lone pair needs more than one of a helix, and leaves more of its block's range."""
+    bases = np.sort(forced[:, 0])
+    near = np.diff(np.searchsorted(bases, forced[:, :1] + np.array([-WIDTH, WIDTH])))[:, 0]
+    return np.clip(FORCING_PER_BLOCK / near, MAX_BONUS, 3 * MAX_BONUS)
 
-    def __init__(self, model: Energies, pairs: PairSet, bonus: NDArray | float = 0.0) -> None:
+
+class Partition(Fold):
+    """The ensemble in which each pair is favoured by `bonus`, in kT, up to MAX_BONUS.
+
+    The `forced` pairs form, provided that `pairs` has them and none that excludes them.
+    """
+
+    def __init__(
+        self,
+        model: Energies,
+        pairs: PairSet,
+        bonus: NDArray | float = 0.0,
+        forced: Pairs | None = None,
+    ) -> None:
         weight = np.exp(np.minimum(bonus, MAX_BONUS, out=np.empty(pairs.size)))
+        if forced is not None:
+            weight[pairs.rows_of(forced)] = np.exp(_forcing_bonus(forced))
         super().__init__(model, pairs, weight)
 
     @property
@@ -48,5 +69,9 @@ class Partition(Fold):
         return opened.T
 
 
-def boltzmann_probabilities(sequence: str) -> PairProbabilities:
-    return Partition(boltzmann_weights(sequence), all_pairs(sequence, LOCAL_SPAN)).notable()
+def boltzmann_probabilities(
+    sequence: str, temperature: float = BODY_TEMPERATURE
+) -> PairProbabilities:
+    return Partition(
+        boltzmann_weights(sequence, temperature), all_pairs(sequence, LOCAL_SPAN)
+    ).notable()

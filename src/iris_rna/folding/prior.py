@@ -1,7 +1,7 @@
 """Turner's model with corrections that were trained on known structures."""
 
 import json
-from functools import cache
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -18,6 +18,7 @@ from iris_rna.folding.energies import (
 )
 from iris_rna.folding.features import LONGEST_MOTIF, Tables, corrected_tables, turner_tables
 from iris_rna.model.read_model import PriorSettings
+from iris_rna.model.settings import BODY_TEMPERATURE
 
 CORRECTIONS = Path(__file__).with_name("prior.json")
 
@@ -58,8 +59,8 @@ class Prior:
         self._weights = {name: np.exp(table) for name, table in tables.items()}
         self._size_by_slot = _size_by_slot(self._weights["loop_size"])
 
-    def weights(self, sequence: str) -> Energies:
-        turner = boltzmann_weights(sequence)
+    def weights(self, sequence: str, temperature: float = BODY_TEMPERATURE) -> Energies:
+        turner = boltzmann_weights(sequence, temperature)
         return self.applied_to(turner, ShortHairpins.of(turner))
 
     def applied_to(self, turner: Energies, hairpins: ShortHairpins) -> Energies:
@@ -87,14 +88,26 @@ def trained_corrections() -> Tables:
     return {group: np.array(row) for group, row in json.loads(CORRECTIONS.read_text()).items()}
 
 
-@cache
-def _trained_tables() -> Tables:
-    return corrected_tables(trained_corrections())
+@lru_cache(maxsize=4)
+def _trained_tables(temperature: float) -> Tables:
+    return corrected_tables(trained_corrections(), temperature)
 
 
 def trained_weights(sequence: str) -> Energies:
     """The model as trained, for partition functions, in place of `boltzmann_weights`."""
-    return Prior(_trained_tables()).weights(sequence)
+    return Prior(_trained_tables(BODY_TEMPERATURE)).weights(sequence)
+
+
+@lru_cache(maxsize=4)
+def _mixed(trained: float, turner: float, temperature: float) -> Prior:
+    # Impossible loops count 0 in Turner's part, as a power of 0 would make their weights NaN.
+    plain = turner_tables(temperature)
+    return Prior(
+        {
+            name: trained * table + turner * np.nan_to_num(plain[name], neginf=0)
+            for name, table in _trained_tables(temperature).items()
+        }
+    )
 
 
 def prior_weights(sequence: str, settings: PriorSettings) -> Energies:
@@ -103,18 +116,8 @@ def prior_weights(sequence: str, settings: PriorSettings) -> Energies:
         np.interp(np.log(len(sequence)), np.log(settings.lengths), powers)
         for powers in (settings.trained_powers, settings.turner_powers)
     )
-    tables = {
-        name: trained * table + turner * _turner_part()[name]
-        for name, table in _trained_tables().items()
-    }
     spans, (shortest, longest) = np.arange(len(sequence)), settings.loop_sizes
     # What a loop encloses folds up, so its size levels off as its span grows.
     sizes = np.maximum(spans / (1 + spans / longest) / shortest, 1)
-    return Prior(tables).weights(sequence)._replace(multi_span=sizes**-settings.loop_entropy)
-
-
-@cache
-def _turner_part() -> Tables:
-    """Impossible loops count 0 here, as a power of 0 would make their weights NaN."""
-    tables = corrected_tables({group: 0 * row for group, row in trained_corrections().items()})
-    return {name: np.nan_to_num(table, neginf=0) for name, table in tables.items()}
+    weights = _mixed(trained, turner, settings.temperature).weights(sequence, settings.temperature)
+    return weights._replace(multi_span=sizes**-settings.loop_entropy)

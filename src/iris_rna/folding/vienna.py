@@ -3,8 +3,9 @@
 import numpy as np
 import RNA
 
-from iris_rna.folding.energies import KT, boltzmann_weights
+from iris_rna.folding.energies import boltzmann_weights, thermal_energy
 from iris_rna.folding.loops import log_weight
+from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.model.structure import CLOSING, OPENING, pairs_from_dot_bracket
 
 LONGEST_EVALUATED = 32_000  # ViennaRNA's pair tables hold 16-bit positions
@@ -22,12 +23,13 @@ def minimum_energy_fold(
     return dot_bracket, round(energy, 2)
 
 
-def free_energy(sequence: str, dot_bracket: str) -> float:
+def free_energy(sequence: str, dot_bracket: str, temperature: float = BODY_TEMPERATURE) -> float:
     """Of the round brackets, in kcal/mol."""
     if len(sequence) > LONGEST_EVALUATED:
         pairs = pairs_from_dot_bracket(dot_bracket, nested_only=True)
         partners = np.full(len(sequence), -1)
         partners[pairs[:, 0]] = pairs[:, 1]
-        return round(-KT * log_weight(boltzmann_weights(sequence), partners, 0), 2)
-    compound = RNA.fold_compound(sequence, RNA.md(), RNA.OPTION_EVAL_ONLY)
+        weight = log_weight(boltzmann_weights(sequence, temperature), partners, 0)
+        return round(-thermal_energy(temperature) * weight, 2)
+    compound = RNA.fold_compound(sequence, RNA.md(temperature=temperature), RNA.OPTION_EVAL_ONLY)
     return round(compound.eval_structure(dot_bracket.translate(ONLY_ROUND)), 2)

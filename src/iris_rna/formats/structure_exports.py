@@ -1,6 +1,7 @@
 """Dot-bracket, CT and .dp files, as IGV, RNAvigate, RNAstructure and ViennaRNA read them."""
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iris_rna.model.ensemble import State
 from iris_rna.model.structure import PairProbabilities
@@ -37,3 +38,16 @@ def dot_plot_text(length: int, probabilities: PairProbabilities) -> str:
     rows = zip((listed.pairs + 1).tolist(), scores, strict=True)
     lines = (f"{i}\t{j}\t{score:.6f}\n" for (i, j), score in rows)
     return f"{length}\ni\tj\t-log10(Probability)\n" + "".join(lines)
+
+
+def value_lines(values: NDArray) -> str:
+    """A value per base and line, as VARNA loads a colour map."""
+    return "".join(f"{value:.3f}\n" for value in values.tolist())
+
+
+def matrix_text(matrix: NDArray, start: int, cell: int) -> str:
+    """Rows and columns are headed by the first base of their cell."""
+    bases = [str(start + 1 + cell * at) for at in range(len(matrix))]
+    rows = zip(bases, np.rint(matrix).astype(int).tolist(), strict=True)
+    lines = ("\t".join([base, *map(str, row)]) for base, row in rows)
+    return "\n".join(["\t".join(["base", *bases]), *lines]) + "\n"

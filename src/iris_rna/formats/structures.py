@@ -93,11 +93,15 @@ def _in_usual_order(lines: Lines) -> Lines:
 
 
 def read_structure(path: FilePath, rna: Rna) -> Pairs:
-    """The pairs of the first record with the RNA's name or sequence, or of the file's only RNA."""
-    records = read_structures(path)
+    """The pairs of the RNA's first structure in the file."""
+    return structures_of(path, read_structures(path), rna)[0].pairs
+
+
+def structures_of(path: FilePath, records: list[KnownStructure], rna: Rna) -> list[KnownStructure]:
+    """Those with the RNA's name or sequence, or all if they are of one RNA."""
     chosen = (
-        [record for record in records if record.name == rna.name]
-        or [record for record in records if record.sequence == rna.sequence]
+        [each for each in records if rna.name == each.name]
+        + [each for each in records if rna.name != each.name and rna.sequence == each.sequence]
         or [record for record in records if plain_name(record.name) == plain_name(rna.name)]
         or (records if len({(r.sequence, r.length) for r in records}) == 1 else [])
     )
@@ -106,7 +110,12 @@ def read_structure(path: FilePath, rna: Rna) -> Pairs:
         raise FormatError(
             path, f"has no structure of {rna.name} ({len(rna):,} nt), only {lengths}."
         )
-    record = chosen[0]
+    for record in chosen:
+        _require_fit(path, record, rna)
+    return chosen
+
+
+def _require_fit(path: FilePath, record: KnownStructure, rna: Rna) -> None:
     if record.length and record.length != len(rna):
         found = f"it has {record.length:,} nt"
     elif (last := record.pairs.max(initial=-1) + 1) > len(rna):
@@ -116,7 +125,7 @@ def read_structure(path: FilePath, rna: Rna) -> Pairs:
     ):
         found = "its bases differ"
     else:
-        return record.pairs
+        return
     raise FormatError(
         path,
         f"the structure does not fit {rna.name} ({len(rna):,} nt): {found}. "

@@ -153,13 +153,18 @@ class Background:
     def clustered(self) -> NDArray[np.float64]:
         return self.reads.counts - self.counts
 
-    def at(self, places: NDArray) -> Expectation:
-        """The reads that chance puts within a group's radius of each place."""
+    def at(self, places: NDArray, *, apart: bool = False) -> Expectation:
+        """The reads that chance puts within a group's radius of each place.
+
+        Unless the places are taken `apart`, a control's read counts for the first that holds it.
+        """
         radius = self.reads.radius
         expected = _Nulls(self.reads, places, radius, self.model).expected(self.counts)
         if self.control is None:
             return expected
-        # Discs overlap, and a control's read counts for the same group as a sample's would.
+        if apart:
+            clustered = sums_around(self.control.reads, self.control.clustered, places, radius)
+            return expected.with_control(clustered, self.scale)
         group_of = first_disc_of_cells(self.control.reads._replace(radius=radius), places)
         clustered = np.bincount(group_of + 1, self.control.clustered, len(places) + 1)[1:]
         return expected.with_control(clustered, self.scale)

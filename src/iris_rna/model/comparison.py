@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from os import PathLike
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,9 @@ from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Span
 from iris_rna.model.sample import Condition
 from iris_rna.runtime.version import __version__
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 Interval = tuple[float, float]  # 90%
 
@@ -136,6 +140,12 @@ class Comparison:
         from iris_rna.model.describe_changes import describe_comparison
 
         return describe_comparison(self)
+
+    def frame(self, kind: str = "changes") -> "DataFrame":
+        """The table of "changes" or of "switches"."""
+        from iris_rna.report.frames import frame
+
+        return frame(self, kind)
 
     @staticmethod
     def load(path: str | PathLike[str]) -> "Comparison":

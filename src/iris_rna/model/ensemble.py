@@ -9,11 +9,14 @@ from iris_rna.model.duplexes import Duplexes, ReadFates
 from iris_rna.model.interactions import Interaction
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Locus, Span
+from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.model.structure import PairProbabilities, Pairs, pairs_from_dot_bracket, stem_pairs
 from iris_rna.runtime.version import __version__
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+    from numpy.typing import NDArray
+    from polars import DataFrame
 
 
 @dataclass(frozen=True)
@@ -164,6 +167,10 @@ class Ensemble:
         local = (switch for domain in self.domains for switch in domain.switches)
         return (*local, *self.long_range_switches)
 
+    @property
+    def temperature(self) -> float:
+        return self.parameters.get("temperature", BODY_TEMPERATURE)
+
     def conflicts_of(self) -> dict[int, list[int]]:
         """For each group's number, those of the groups that it conflicts with."""
         rivals: dict[int, list[int]] = {group.number: [] for group in self.groups}
@@ -180,6 +187,23 @@ class Ensemble:
         from iris_rna.report import plot
 
         return plot(self, kind, **options)
+
+    def frame(self, kind: str = "helices") -> "DataFrame":
+        """The table of "helices", "groups" or "domains"."""
+        from iris_rna.report.frames import frame
+
+        return frame(self, kind)
+
+    def contact_matrix(self, cell: int = 1) -> "NDArray":
+        """The reads with an arm in each of two cells of `cell` bases, over the folded stretch."""
+        from iris_rna.report.base_values import contact_matrix
+
+        return contact_matrix(self, cell)
+
+    def _repr_html_(self) -> str:
+        from iris_rna.report.notebook import cell_html
+
+        return cell_html(self)
 
     def save(self, path: str | PathLike[str]) -> None:
         from iris_rna.formats.ensemble_json import write_ensemble

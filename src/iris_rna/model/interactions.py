@@ -2,12 +2,15 @@
 
 from dataclasses import dataclass, field
 from os import PathLike
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 from iris_rna.model.describe import counted
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Span
 from iris_rna.runtime.version import __version__
+
+if TYPE_CHECKING:
+    from polars import DataFrame
 
 MOST_PRINTED = 5
 
@@ -101,6 +104,12 @@ class Interactions:
         return "\n".join(
             [self.headline, *(f"  {each}" for each in self.significant[:MOST_PRINTED])]
         )
+
+    def frame(self, kind: str = "groups") -> "DataFrame":
+        """The table of "groups" or of "pairs"."""
+        from iris_rna.report.frames import frame
+
+        return frame(self, kind)
 
     @staticmethod
     def load(path: str | PathLike[str]) -> "Interactions":

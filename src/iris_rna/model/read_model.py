@@ -7,6 +7,8 @@ pairs that lie between their arms. docs/methods.md states the model in full.
 
 from dataclasses import dataclass, field
 
+from iris_rna.model.settings import BODY_TEMPERATURE
+
 
 @dataclass(frozen=True, kw_only=True)
 class PriorSettings:
@@ -16,6 +18,7 @@ class PriorSettings:
     move with the logarithm of the length, from the first value to the second.
     """
 
+    temperature: float = BODY_TEMPERATURE
     lengths: tuple[int, int] = (250, 1500)
     trained_powers: tuple[float, float] = (0.8, 0.9)
     turner_powers: tuple[float, float] = (0.35, 0.0)
@@ -56,3 +59,7 @@ class ReadModel:
     least_side_share: float = 0.06
     least_stability: float = 0.9
     efficiency_sd: float = 0.7  # of the log rate at which helices are crosslinked
+
+    @classmethod
+    def at(cls, temperature: float) -> "ReadModel":
+        return cls(prior=PriorSettings(temperature=temperature))

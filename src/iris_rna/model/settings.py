@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from numbers import Integral
+from numbers import Integral, Real
 
 from iris_rna.runtime.errors import IrisError
 
@@ -17,6 +17,7 @@ MOST_STRUCTURES = 10
 MOST_CLUSTERS = 2_000
 STEM_LENGTHS = (2, 30)
 MIN_READS = 100
+BODY_TEMPERATURE = 37.0  # degrees Celsius
 
 
 def one_of(choices: tuple[str, ...], given: str, option: str) -> str:
@@ -51,6 +52,7 @@ class Settings:
     region: tuple[int, int] | None = None
     probe: str | None = None
     protocol: str = "paired"
+    temperature: float = BODY_TEMPERATURE
     seed: int = 0
 
     def __post_init__(self) -> None:
@@ -63,6 +65,9 @@ class Settings:
                     raise IrisError(f"{name} takes a tuple of whole numbers, not {given!r}.")
                 object.__setattr__(self, name, tuple(given))
         _require_whole(self.seed, "--seed", 0, 2**63 - 1)
+        if not isinstance(self.temperature, Real) or not 0 <= self.temperature <= 100:
+            raise IrisError(f"--temperature must be from 0 to 100 Celsius, not {self.temperature}.")
+        object.__setattr__(self, "temperature", float(self.temperature))
         if self.k is not None:
             _require_whole(self.k, "-K", 1, MOST_STRUCTURES)
         if self.clusters is not None:
@@ -87,4 +92,7 @@ class Settings:
 
     def refuse_unused(self, *evidence: object) -> None:
         if self.method == "paper" and any(each is not None for each in evidence):
-            raise IrisError("The paper's method cannot use --reactivity or --control. Use maxent.")
+            raise IrisError(
+                "The paper's method cannot use --reactivity, --control or --constraints. "
+                "Use maxent."
+            )

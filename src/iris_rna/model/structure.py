@@ -1,6 +1,7 @@
 """Base pairs as (n, 2) arrays, their dot-bracket form, and their probabilities."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from itertools import product
 from string import ascii_lowercase, ascii_uppercase
 
 import numpy as np
@@ -12,6 +13,9 @@ from iris_rna.runtime.errors import IrisError
 Pairs = NDArray[np.int64]
 OPENING = "([{<" + ascii_uppercase
 CLOSING = ")]}>" + ascii_lowercase
+
+WIDEST_BULGE = 4  # bases on either strand; too few to hold a hairpin
+BULGES = sorted(product(range(WIDEST_BULGE + 1), repeat=2), key=sum)
 
 
 def as_pairs(pairs: ArrayLike) -> Pairs:
@@ -173,3 +177,21 @@ class PairProbabilities:
         upper = np.zeros((length, length))
         upper[self.pairs[:, 0], self.pairs[:, 1]] = self.values
         return upper + upper.T
+
+
+def chain_stems(stems: Sequence[Pairs], labels: Sequence[Hashable] = ()) -> list[list[int]]:
+    """The stems of each whole helix, outermost first: they follow each other across small bulges.
+
+    Only stems with equal `labels` are joined.
+    """
+    chains: list[list[int]] = []
+    open_ends: dict[tuple, list[int]] = {}
+    for at in sorted(range(len(stems)), key=lambda at: stems[at][0, 0]):
+        (i, j), (p, q) = stems[at][[0, -1]].tolist()
+        label = labels[at] if labels else None
+        ends = ((i - 1 - a, j + 1 + b, label) for a, b in BULGES)
+        if not (chain := next((open_ends.pop(end) for end in ends if end in open_ends), [])):
+            chains.append(chain)
+        chain.append(at)
+        open_ends[p, q, label] = chain
+    return chains

@@ -6,11 +6,18 @@ import numpy as np
 
 from iris_rna.formats.igv import ArcClass, base_pair_track, genome_track
 from iris_rna.formats.result_tables import domain_table, group_table, helix_table
-from iris_rna.formats.structure_exports import ct_text, dot_bracket_text, dot_plot_text
+from iris_rna.formats.structure_exports import (
+    ct_text,
+    dot_bracket_text,
+    dot_plot_text,
+    matrix_text,
+    value_lines,
+)
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.helix_list import domains_of, list_helices
 from iris_rna.model.structure import PairProbabilities, pair_keys, within
 from iris_rna.report import palette
+from iris_rna.report.base_values import confidence, contact_matrix, exported_cell, folded_span
 
 PROBABILITY_CLASSES = (
     (0.1, 0.3, "#e6c84f"),
@@ -46,9 +53,14 @@ def _by_state(ensemble: Ensemble) -> list[ArcClass]:
 def exports(ensemble: Ensemble) -> dict[str, str]:
     name, sequence, probabilities = ensemble.rna, ensemble.sequence, ensemble.pair_probabilities
     files: dict[str, str | None] = {}
-    for letter, state in zip(ascii_uppercase, ensemble.structures, strict=False):
+    for index, state in enumerate(ensemble.structures):
+        letter = ascii_uppercase[index]
         files[f"state-{letter}.dbn"] = dot_bracket_text(name, sequence, letter, state)
         files[f"state-{letter}.ct"] = ct_text(name, sequence, letter, state)
+        files[f"state-{letter}.varna.txt"] = value_lines(confidence(ensemble, index))
+    if ensemble.duplexes.total:
+        cell, first = exported_cell(ensemble), folded_span(ensemble).start
+        files["contacts.tsv"] = matrix_text(contact_matrix(ensemble, cell), first, cell)
     files["probabilities.dp"] = dot_plot_text(len(sequence), probabilities)
     tracks = {"probabilities": _by_probability(probabilities), "states": _by_state(ensemble)}
     for track, classes in tracks.items():

@@ -6,8 +6,10 @@ from typing import Any
 
 import numpy as np
 
+from iris_rna.formats.constraint_files import ConstraintFile
 from iris_rna.formats.names import listing
 from iris_rna.formats.reactivity import ReactivityFile
+from iris_rna.model.constraints import Constraints
 from iris_rna.model.control import Control
 from iris_rna.model.duplexes import Duplexes, ReadFates
 from iris_rna.model.interactions import Interactions
@@ -73,6 +75,9 @@ class Inputs:
             request.reference, request.annotation, request.rnas, request.rename, progress
         )
         self._reactivities = Reactivities(file, reference) if file else None
+        self._constraints = None
+        if request.constraints is not None and not request.typed_constraints:
+            self._constraints = ConstraintFile(request.constraints, list(reference.all_numbers))
         self._without_control: list[str] = []
         with FastqMapping(reference, threads, progress) as mapping:
             self.library = read_library(mapping.ready(reads), reference, rules, progress)
@@ -119,7 +124,9 @@ class Inputs:
         rules = asdict(request.read_rules) if library.samples else {}
         control = self._control_of(rna, duplexes, notes)
         job = Job(rna, duplexes, fates, request.settings, control, None, tuple(notes), rules)
-        job = replace(job, conditions=request.conditions)
+        job = replace(
+            job, conditions=request.conditions, constraints=self._constraints_on(rna, among)
+        )
         if self._reactivities:
             several = len(among.names) > 1
             return self._reactivities.added_to(job, several=several, singled_out=among.singled_out)
@@ -127,6 +134,16 @@ class Inputs:
             return job
         job = replace(job, reactivity=np.asarray(request.reactivity, float))
         return job if job.settings.probe else replace(job, notes=(*notes, probe_note(job)))
+
+    def _constraints_on(self, rna: Rna, among: Selection) -> Constraints:
+        if self._constraints:
+            return self._constraints.of(rna, alone=len(among.names) == 1)
+        try:
+            return Constraints.of(
+                rna.sequence, list(filter(None, [self.request.typed_constraints]))
+            )
+        except IrisError as error:
+            raise IrisError(f"In the constraints, {error}") from None
 
     def _control_of(self, rna: Rna, duplexes: Duplexes, notes: list[str]) -> Control | None:
         theirs = self._control.duplexes(rna.name) if self._control else None
@@ -139,7 +156,7 @@ class Inputs:
 
     def interactions(self, progress: Progress) -> Interactions:
         """Of the whole library, whichever RNAs were chosen."""
-        library, model = self.library, ReadModel()
+        library, model = self.library, ReadModel.at(self.request.settings.temperature)
         if not library.all_between.total:
             return Interactions(samples=tuple(library.sample_fates))
         from iris_rna.analysis.interactions import describe_interactions

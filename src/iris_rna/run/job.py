@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.methods.maxent.reactivity import likely_probe
+from iris_rna.model.constraints import Constraints
 from iris_rna.model.control import Control
 from iris_rna.model.duplexes import Duplexes, ReadFates
 from iris_rna.model.interactions import Interaction
@@ -41,7 +42,7 @@ class Job:
     reactivity: NDArray[np.float64] | None = None
     notes: tuple[str, ...] = ()
     read_parameters: dict[str, Any] = field(default_factory=dict)
-    read_model: ReadModel = field(default_factory=ReadModel)
+    constraints: Constraints = field(default_factory=Constraints)
     conditions: tuple[Condition, ...] = ()  # to compare
     partners: tuple[Interaction, ...] = ()
 
@@ -61,6 +62,10 @@ class Job:
     @property
     def span(self) -> Span:
         return folded_span(self.rna.name, len(self.rna), self.settings)
+
+    @property
+    def read_model(self) -> ReadModel:
+        return ReadModel.at(self.settings.temperature)
 
     @property
     def probe(self) -> str | None:

@@ -26,7 +26,7 @@ def _as_reference(reference: ReferenceSource) -> ReferenceSource:
     return reference if is_file else Rna("RNA", reference)
 
 
-def _request(reference: ReferenceSource, rna: str | None = None, **options: Any) -> Request:
+def request_for_one(reference: ReferenceSource, rna: str | None = None, **options: Any) -> Request:
     if not isinstance(rna, str | None) or "rnas" in options:
         raise IrisError("rna= takes one name. For several RNAs, use predict_all.")
     return Request.of(reference=_as_reference(reference), rnas=[rna] if rna else (), **options)
@@ -48,7 +48,7 @@ def predict(
     NaN where there is none. `annotation`, `rules` and `rename` are as in `read_duplexes`. The
     other keywords are those of `Settings`, such as `method` and `k`.
     """
-    job = Inputs(_request(reference, reads=reads, **options), progress, threads).only_job()
+    job = Inputs(request_for_one(reference, reads=reads, **options), progress, threads).only_job()
     return solve(job, threads or usable_cores(), progress)
 
 
@@ -65,7 +65,7 @@ def predict_each_k(
     if not len(ks):
         return {}
     options["k"] = ks[0]
-    request = _request(reference, reads=reads, **options)
+    request = request_for_one(reference, reads=reads, **options)
     for k in ks:
         replace(request.settings, k=k)  # refuses a bad number before the work starts
     job = Inputs(request, progress, threads).only_job()

@@ -1,5 +1,6 @@
 """What a user asks to have predicted. Every input is declared here, and only here."""
 
+import re
 from collections.abc import Mapping, Sequence, Set, ValuesView
 from dataclasses import dataclass, field, fields
 from os import PathLike
@@ -60,6 +61,7 @@ class Request:
     reads: ReadSource | None = None
     control: ReadSource | None = None
     reactivity: FilePath | ArrayLike | None = None
+    constraints: FilePath | None = None  # for one RNA, the dot-bracket itself may stand here
     probed_sequence: FilePath | None = None
     annotation: FilePath | None = None
     rename: Mapping[str, str] | None = None
@@ -69,7 +71,7 @@ class Request:
     conditions: tuple[Condition, ...] = ()  # to compare; they come from `samples`
 
     def __post_init__(self) -> None:
-        self.settings.refuse_unused(self.control, self.reactivity)
+        self.settings.refuse_unused(self.control, self.reactivity, self.constraints)
         if self.probed_sequence and not is_files(self.reactivity):
             raise IrisError("--probed-sequence describes a --reactivity file, and none is given.")
         if isinstance(self.reads, list | tuple) and not self.reads:
@@ -101,6 +103,12 @@ class Request:
         return self.rules or default_rules(self.settings.method)
 
     @property
+    def typed_constraints(self) -> str | None:
+        text = self.constraints
+        return text if isinstance(text, str) and re.fullmatch(r"[.()xX]+", text) else None
+
+    @property
     def holds_arrays(self) -> bool:
         evidence = (self.reads, self.control, self.reactivity)
-        return any(each is not None and not is_files(each) for each in evidence)
+        arrays = (each is not None and not is_files(each) for each in evidence)
+        return any(arrays) or bool(self.typed_constraints)

@@ -11,6 +11,7 @@ from threadpoolctl import ThreadpoolController
 
 from iris_rna.analysis.assemble import ensemble_fields
 from iris_rna.analysis.duplex_groups import describe_groups, recount_groups
+from iris_rna.folding.energies import MAX_LOOP
 from iris_rna.groups.calling import Groups, find_groups
 from iris_rna.methods.maxent.reactivity import pairing_bonus
 from iris_rna.model.control import Control
@@ -18,6 +19,7 @@ from iris_rna.model.duplexes import Duplexes, ReadFates
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.solution import Solution
 from iris_rna.run.job import Job
+from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.progress import Progress, silent
 
 if TYPE_CHECKING:
@@ -58,13 +60,22 @@ class Solver:
 
             solve = PaperSolver(sequence, duplexes, settings, progress).solve
             return cls(job, duplexes, control, groups, solve)
+        from iris_rna.methods.maxent.fit import UnmetConstraintError
         from iris_rna.methods.maxent.fitted import fit_reads
         from iris_rna.methods.maxent.method import MaxentSolver
 
         bonus = np.zeros(len(job.rna))
         if job.reactivity is not None and job.probe:
             bonus = pairing_bonus(job.reactivity, job.rna.sequence, job.probe)
-        fitted = fit_reads(sequence, groups, bonus[span.slice], settings.proximity, model, progress)
+        known = bonus[span.slice], job.constraints.within(span)
+        try:
+            fitted = fit_reads(sequence, groups, *known, settings.proximity, model, progress)
+        except UnmetConstraintError as error:
+            i, j = error.args[0][0] + span.start + 1
+            raise IrisError(
+                f"Bases {i} and {j} cannot pair within the other constraints. The loop between "
+                f"two helices can have at most {MAX_LOOP} unpaired bases."
+            ) from None
         states = MaxentSolver(fitted, settings.seed, threads)
         return cls(job, duplexes, control, groups, states.solve, fitted)
 
@@ -80,6 +91,7 @@ class Solver:
 
     def _parameters(self, count: int | None) -> dict[str, Any]:
         given = {**asdict(self.job.settings), "k": count, "probe": self.job.probe}
+        given["constraints"] = str(self.job.constraints) or None
         if control := self.control:
             files = (s.files for s in control.duplexes.samples if s.name in control.depths.controls)
             given["control"] = tuple(file for own in files for file in own)
@@ -115,7 +127,9 @@ class Solver:
             reactivity=None
             if job.reactivity is None
             else tuple(None if np.isnan(value) else value for value in job.reactivity.tolist()),
-            **ensemble_fields(rna.sequence, shifted, self.duplexes.shifted(offset)),
+            **ensemble_fields(
+                rna.sequence, shifted, self.duplexes.shifted(offset), job.settings.temperature
+            ),
             **described,
         )
 

@@ -68,8 +68,13 @@ def read_free_predictions(ensemble: Ensemble, span: Span) -> dict[str, PairProba
             for at in range(span.start, span.end, LOCAL_SPAN)
         ]
         pieces = [domain.span for domain in ensemble.domains] or tiles
-    mfe = [minimum_energy_pairs(ensemble.sequence[piece.slice]) + piece.start for piece in pieces]
-    boltzmann = boltzmann_probabilities(ensemble.sequence[span.slice]).shifted(span.start)
+    mfe = [
+        minimum_energy_pairs(ensemble.sequence[piece.slice], ensemble.temperature) + piece.start
+        for piece in pieces
+    ]
+    boltzmann = boltzmann_probabilities(
+        ensemble.sequence[span.slice], ensemble.temperature
+    ).shifted(span.start)
     return {
         "MFE": PairProbabilities.certain(*mfe),
         "Boltzmann": boltzmann.at_least(KL_FLOOR),

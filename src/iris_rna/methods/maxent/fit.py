@@ -15,22 +15,28 @@ from scipy.optimize import Bounds, minimize
 from iris_rna.folding.distant_stems import strong_distant_pairs
 from iris_rna.folding.energies import Energies
 from iris_rna.folding.pair_set import PairSet, all_pairs, pair_set_of
-from iris_rna.folding.partition import LOCAL_SPAN, MAX_BONUS, Partition
+from iris_rna.folding.partition import LOCAL_SPAN, Partition
 from iris_rna.methods.maxent.candidate_pairs import likely, pairs_beside, pairs_under_reads, union
 from iris_rna.methods.maxent.evidence import Evidence
-from iris_rna.model.structure import PairProbabilities, Pairs, as_pairs
+from iris_rna.model.constraints import Constraints
+from iris_rna.model.structure import PairProbabilities
 from iris_rna.runtime.progress import Progress, part_of, silent
 
 ROUNDS = 2  # of pruning the pairs and fitting on the rest
 MOST_STEPS, MOST_BACKTRACKS = 12, 4
 MOST_PAIRS_UNDER_ARMS = 200
+NO_CONSTRAINTS = Constraints()
+
+
+class UnmetConstraintError(Exception):
+    """Its argument has the pairs that cannot form."""
 
 
 class Dual:
     """The dual on one set of pairs, in x = sqrt(c) log(mu), which evens out its curvature."""
 
     def __init__(self, fit: "Fit", pairs: PairSet) -> None:
-        self.prior, self.pairs, self.weights = fit.prior, pairs, fit.weights
+        self.fold, self.pairs, self.weights = fit.fold, pairs, fit.weights
         self.contacts, self.scale = fit.evidence.model.contacts, np.sqrt(fit.weights)
         self.fit, self.fixed = fit.bins.fit(pairs), fit.fixed_bonus(pairs)
 
@@ -40,42 +46,56 @@ class Dual:
     def __call__(self, x: NDArray) -> tuple[float, NDArray, Partition]:
         """The value, the gradient and the ensemble."""
         mu = np.exp(x / self.scale)
-        ensemble = Partition(self.prior, self.pairs, self.fixed + mu @ self.fit)
+        ensemble = self.fold(self.pairs, self.fixed + mu @ self.fit)
         value = ensemble.log_z + (self.contacts * mu - self.weights * x / self.scale).sum()
         expected = mu * (self.contacts + self.fit @ ensemble.probabilities)
         return value, (expected - self.weights) / self.scale, ensemble
 
 
 class Fit:
-    """`base_bonus` is added, in kT, for each base that is paired. `forced` pairs must form."""
+    """`base_bonus` is added, in kT, for each base that is paired."""
 
     def __init__(
-        self, prior: Energies, evidence: Evidence, base_bonus: NDArray, forced: Pairs | None = None
+        self,
+        prior: Energies,
+        evidence: Evidence,
+        base_bonus: NDArray,
+        constraints: Constraints = NO_CONSTRAINTS,
     ) -> None:
         self.prior, self.evidence, self.base_bonus = prior, evidence, base_bonus
         self.bins, self.weights = evidence.bins, evidence.weights
-        self.forced = as_pairs(()) if forced is None else forced
+        self.constraints = constraints
         self.mu = self.weights / (evidence.model.contacts + 1)
 
     def prior_bonus(self, pairs: PairSet) -> NDArray[np.float64]:
         return self.base_bonus[pairs.left] + self.base_bonus[pairs.right]
 
     def fixed_bonus(self, pairs: PairSet) -> NDArray[np.float64]:
-        bonus = self.prior_bonus(pairs) - self.evidence.costs(pairs)
-        bonus[pairs.rows_of(self.forced)] += MAX_BONUS
-        return bonus
+        return self.prior_bonus(pairs) - self.evidence.costs(pairs)
+
+    def allowed(self, pairs: PairSet) -> PairSet:
+        """Those that the constraints leave, and all that they force."""
+        if not self.constraints:
+            return pairs
+        loops = self.constraints.loops(pairs.length)
+        left = pairs.subset(loops[pairs.left] == loops[pairs.right])
+        return union(left, pair_set_of(pairs.length, self.constraints.pairs))
+
+    def fold(self, pairs: PairSet, bonus: NDArray) -> Partition:
+        return Partition(self.prior, pairs, bonus, self.constraints.pairs)
 
     def ensemble(self, pairs: PairSet) -> Partition:
-        bonus = self.fixed_bonus(pairs) + self.bins.spread(self.mu, pairs)
-        return Partition(self.prior, pairs, bonus)
+        pairs = self.allowed(pairs)
+        return self.fold(pairs, self.fixed_bonus(pairs) + self.bins.spread(self.mu, pairs))
 
     def read_free(self, pairs: PairSet) -> Partition:
-        return Partition(self.prior, pairs, self.prior_bonus(pairs))
+        pairs = self.allowed(pairs)
+        return self.fold(pairs, self.prior_bonus(pairs))
 
     def solve(self, pairs: PairSet, progress: Progress = silent) -> Partition:
         if not len(self.bins):
             return self.ensemble(pairs)
-        dual, lowest, steps = Dual(self, pairs), np.inf, 0
+        dual, lowest, steps = Dual(self, self.allowed(pairs)), np.inf, 0
         best: list[Partition] = []
 
         def value_and_gradient(x: NDArray) -> tuple[float, NDArray]:
@@ -118,6 +138,8 @@ def fit_ensemble(
     local, distant = all_pairs(sequence, LOCAL_SPAN), strong_distant_pairs(sequence)
     ensemble = _on_every_candidate(sequence, fit.read_free, local, distant)
     read_free = ensemble.notable()
+    if (unmet := read_free.at(fit.constraints.pairs) < 0.99).any():
+        raise UnmetConstraintError(fit.constraints.pairs[unmet])
     if not len(fit.bins):
         return ensemble, read_free
     del ensemble

@@ -15,6 +15,7 @@ from iris_rna.methods.maxent.fit import Fit, fit_ensemble
 from iris_rna.methods.maxent.linkage import Variant, home_of, linked_sets, reweighed
 from iris_rna.methods.maxent.rivals import Samples, exclusive
 from iris_rna.methods.maxent.switches import Rivalry, find_switches
+from iris_rna.model.constraints import Constraints
 from iris_rna.model.duplexes import Extent
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Span
@@ -58,6 +59,7 @@ def fit_reads(
     sequence: str,
     groups: Groups | None,
     base_bonus: NDArray,
+    constraints: Constraints,
     proximity: bool,
     model: ReadModel,
     progress: Progress,
@@ -67,7 +69,7 @@ def fit_reads(
         reads = groups.duplexes
         proximity |= 2 * reads[reads.extent != Extent.WHOLE_ARMS].total > reads.total
     evidence = _evidence(groups, len(sequence), model, proximity)
-    fit = Fit(prior_weights(sequence, model.prior), evidence, base_bonus)
+    fit = Fit(prior_weights(sequence, model.prior), evidence, base_bonus, constraints)
     ensemble, read_free = fit_ensemble(sequence, fit, part_of(progress, 0, FITTING_SHARE))
 
     progress("Testing switches", FITTING_SHARE)
@@ -101,7 +103,7 @@ def fit_some_reads(
     """
     model, sequence = pooled.fit.evidence.model, pooled.sequence
     evidence = _evidence(groups, len(sequence), model, pooled.proximity)
-    fit = Fit(pooled.fit.prior, evidence, pooled.fit.base_bonus)
+    fit = Fit(pooled.fit.prior, evidence, pooled.fit.base_bonus, pooled.fit.constraints)
     ensemble = fit.solve(pooled.ensemble.pairs)
     samples = Samples(ensemble, evidence)
 

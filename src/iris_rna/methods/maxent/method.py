@@ -103,6 +103,8 @@ class MaxentSolver:
                 "These reads show which regions are near each other, not which bases pair. "
                 "They guide the fold gently, and cannot reveal a second state."
             )
+        if self.fitted.fit.constraints:
+            yield "The fold obeys your constraints. Their probabilities are assumed, not measured."
         if (count or 1) > 1 and any(s.interval is None for d in domains for s in d.states):
             yield (
                 "Where reads cannot tell states apart, the proportions are shares of the folded "
@@ -126,8 +128,10 @@ class MaxentSolver:
                 ranks = list(threads.map(refit, range(max(map(len, sets), default=1))))
         crossing = [knot_probabilities(knot, self.samples.pairs) for knot in knots]
         probabilities = PairProbabilities.summed([mixture(ranks, sets, length), *crossing])
-        slipping = slipping_spans(sequence, ranks[0])
-        structures = [with_one_register(sequence, rank, slipping) for rank in ranks]
+        known = self.fitted.fit.constraints
+        slipping = [span for span in slipping_spans(sequence, ranks[0]) if not known.within(span)]
+        temperature = self.evidence.model.prior.temperature
+        structures = [with_one_register(sequence, rank, slipping, temperature) for rank in ranks]
         domains = [
             DomainSolution(span, self._domain_states(at, sets, knots, structures), candidates)
             for at, (span, candidates) in enumerate(

@@ -27,10 +27,13 @@ def _is_periodic(sequence: str) -> bool:
     return any((letters[period:] == letters[:-period]).mean() > 0.8 for period in periods)
 
 
-def with_one_register(sequence: str, probabilities: PairProbabilities, spans: list[Span]) -> Pairs:
+def with_one_register(
+    sequence: str, probabilities: PairProbabilities, spans: list[Span], temperature: float
+) -> Pairs:
     """The decoded structure, with each of `spans` in its register of lowest free energy."""
     pieces = (
-        minimum_energy_pairs(sequence[start : min(start + LONGEST_OPTIMUM, span.end)]) + start
+        minimum_energy_pairs(sequence[start : min(start + LONGEST_OPTIMUM, span.end)], temperature)
+        + start
         for span in spans
         for start in range(span.start, span.end, LONGEST_OPTIMUM)
     )

@@ -8,10 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
+from iris_rna.folding.decode import nested_subset
 from iris_rna.folding.pair_set import PairSet
 from iris_rna.methods.maxent.fit import Fit
 from iris_rna.methods.maxent.linkage import Variant, clash, same_helix
 from iris_rna.methods.maxent.switches import Rivalry
+from iris_rna.model.constraints import Constraints
 from iris_rna.model.structure import PairProbabilities, Pairs, as_pairs, pair_keys
 
 MOST_KNOT_PROBABILITY = 0.8  # Two-arm reads cannot prove that both helices form at once.
@@ -36,13 +38,12 @@ def knots_with_room(knots: list[Rivalry], sets: list[list[Variant]]) -> list[Riv
 def _refitted(
     fit: Fit, pairs: PairSet, forced: Pairs, barred: NDArray[np.bool_], dropped: NDArray[np.bool_]
 ) -> PairProbabilities:
-    partner = np.full(pairs.length, -1)
-    partner[forced] = forced[:, ::-1]
-    left, right = partner[pairs.left], partner[pairs.right]
-    allowed = (left == pairs.right) | ((left < 0) & (right < 0) & ~barred)
-    refit = Fit(fit.prior, fit.evidence.subset(~dropped), fit.base_bonus, forced)
+    known = fit.constraints
+    both = nested_subset(np.concatenate([known.pairs, forced]))
+    constraints = Constraints(both[np.argsort(both[:, 0])], known.unpaired)
+    refit = Fit(fit.prior, fit.evidence.subset(~dropped), fit.base_bonus, constraints)
     refit.mu = fit.mu[~dropped]
-    return refit.solve(pairs.subset(allowed)).notable()
+    return refit.solve(pairs.subset(~barred)).notable()
 
 
 def rank_probabilities(

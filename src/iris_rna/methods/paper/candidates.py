@@ -10,6 +10,7 @@ from iris_rna.methods.paper.pick import Picker
 from iris_rna.methods.paper.score import support_matrix
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.ensemble import State
+from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.model.structure import dot_bracket_from_pairs, pairs_from_partners
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.progress import Progress, silent
@@ -41,6 +42,7 @@ class Candidates:
         duplexes: Duplexes,
         parameters: PaperParameters,
         progress: Progress = silent,
+        temperature: float = BODY_TEMPERATURE,
     ) -> None:
         if not len(duplexes):
             raise NoCandidatesError("The paper's method needs reads, and there is none.")
@@ -54,7 +56,7 @@ class Candidates:
                 "Lower -F, or add shorter stems to --krange."
             )
         self.constraints = constraints_of(self.stems)
-        folds = fold_with_stems(sequence, self.stems, self.constraints, progress)
+        folds = fold_with_stems(sequence, self.stems, self.constraints, progress, temperature)
         feasible = np.isfinite(folds.energies)
         folds = Folds(folds.partners[feasible], folds.energies[feasible])
         chosen = representatives(folds, parameters.clusters)
@@ -63,7 +65,7 @@ class Candidates:
         pairs = [pairs_from_partners(partners) for partners in folds.partners[chosen]]
         self.dot_brackets = tuple(dot_bracket_from_pairs(len(sequence), each) for each in pairs)
         self.energies = folds.energies[chosen]
-        self.picker = Picker(pairs, self.energies, support)
+        self.picker = Picker(pairs, self.energies, support, temperature)
 
     def pick(self, count: int) -> tuple[State, ...]:
         """`count` states, largest first; fewer if there are fewer candidates."""

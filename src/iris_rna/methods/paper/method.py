@@ -20,12 +20,12 @@ MOST_CONSTRAINTS_PER_DOMAIN = 5_000
 DEFAULT_K = 2
 
 
-def _domains(sequence: str, duplexes: Duplexes) -> list[Span]:
+def _domains(sequence: str, duplexes: Duplexes, temperature: float) -> list[Span]:
     """The paper has none. Ours rest on Turner's energies and the raw reads alone."""
     length = len(sequence)
     if length <= LONGEST_UNDIVIDED:
         return [Span(0, length)]
-    pairs = boltzmann_probabilities(sequence)
+    pairs = boltzmann_probabilities(sequence, temperature)
     return find_domains(length, pairs, duplexes.centres, duplexes.counts, longest=LONGEST_UNDIVIDED)
 
 
@@ -52,7 +52,8 @@ class PaperSolver:
     def __init__(
         self, sequence: str, duplexes: Duplexes, settings: Settings, progress: Progress = silent
     ) -> None:
-        self.sequence, self.spans = sequence, _domains(sequence, duplexes)
+        self.sequence, self.temperature = sequence, settings.temperature
+        self.spans = _domains(sequence, duplexes, self.temperature)
         self.candidates: list[Candidates | None] = []
         self.parameters: list[PaperParameters] = []
         divided = len(self.spans) > 1
@@ -64,7 +65,11 @@ class PaperSolver:
             start, end = (1 - (1 - 0.2 * divided) * (1 - edge / len(sequence)) for edge in span)
             try:
                 found = Candidates(
-                    sequence[span.slice], own, parameters, part_of(progress, start, end)
+                    sequence[span.slice],
+                    own,
+                    parameters,
+                    part_of(progress, start, end),
+                    self.temperature,
                 )
             except NoCandidatesError:
                 if not divided:
@@ -74,7 +79,7 @@ class PaperSolver:
 
     def _domain(self, span: Span, candidates: Candidates | None, count: int) -> DomainSolution:
         if candidates is None:
-            fold = minimum_energy_pairs(self.sequence[span.slice])
+            fold = minimum_energy_pairs(self.sequence[span.slice], self.temperature)
             return DomainSolution(span, [DomainState(fold + span.start)])
         states = [
             DomainState(state.pairs + span.start, proportion=state.proportion)

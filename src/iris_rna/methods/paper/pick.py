@@ -7,7 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import nnls
 
-from iris_rna.folding.energies import KT
+from iris_rna.folding.energies import thermal_energy
+from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.model.structure import Pairs, pair_keys, pairs_from_keys
 from iris_rna.runtime.errors import IrisError
 
@@ -25,7 +26,13 @@ def _nonnegative_minimum(gram: NDArray, linear: NDArray) -> NDArray:
 class Picker:
     """Both regressions work on X'X and X'y, so no n x n x C tensor is ever built."""
 
-    def __init__(self, candidates: list[Pairs], energies: NDArray, support: NDArray) -> None:
+    def __init__(
+        self,
+        candidates: list[Pairs],
+        energies: NDArray,
+        support: NDArray,
+        temperature: float = BODY_TEMPERATURE,
+    ) -> None:
         keys, columns = np.unique(pair_keys(np.concatenate(candidates)), return_inverse=True)
         holds = np.zeros((len(candidates), len(keys)))
         holds[np.arange(len(candidates)).repeat([len(c) for c in candidates]), columns] = 1
@@ -34,9 +41,9 @@ class Picker:
         self.linear = 2 * holds @ support[tuple(pairs_from_keys(keys).T)]
         self.cells, self.total_support = support.size, support.sum()
         supports = self.linear / self.gram.diagonal()
-        spread = np.ptp(supports)
-        self.balance = np.ptp(energies) / KT / spread if spread > 1e-12 else 0.0
-        self.scores = -energies / KT + self.balance * supports
+        spread, kt = np.ptp(supports), thermal_energy(temperature)
+        self.balance = np.ptp(energies) / kt / spread if spread > 1e-12 else 0.0
+        self.scores = -energies / kt + self.balance * supports
 
     def _shortlist(self, count: int) -> NDArray[np.intp]:
         """Eq. 7, as scikit-learn's positive LASSO with an intercept defines it."""
