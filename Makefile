@@ -18,6 +18,7 @@ lint: .venv/.dev
 	$(BIN)/mypy
 
 benchmarks: .venv/.dev
+	$(BIN)/pip install --quiet -e '.[benchmarks]'
 	for name in paper prior real_reads accuracy conditions interactions long_rnas transcriptome commands reading reading_between mapping report; do \
 		$(BIN)/python benchmarks/$$name.py || exit 1; \
 	done

@@ -36,10 +36,10 @@ def _share_of_disc(stems: list[Pairs], groups: Groups, support: Support) -> floa
     It is small for a short hairpin, whose two strands seldom lie in different arms.
     """
     reads, (i, j) = groups.background.reads, stems[0][0]
-    shifts = np.unique(np.linspace(-i, reads.length - 1 - j, SLIDES).astype(int))
+    shifts = np.union1d(np.linspace(-i, reads.length - 1 - j, SLIDES).astype(int), 0)
     behind = sum(sum(support.reads_by_file(*(s + shift for s in stems))) for shift in shifts)
     middles = (stems[0][0] + stems[-1][-1]) / 2 + shifts[:, None]
-    return (behind + 1) / (sums_around(reads, reads.counts, middles, reads.radius).sum() + 1)
+    return behind / (sums_around(reads, reads.counts, middles, reads.radius).sum() + 1)
 
 
 def _helices(pairs: Pairs, groups: Groups, support: Support) -> Iterator[HelixSupport]:
