@@ -116,3 +116,18 @@ def test_free_energies_beyond_the_length_that_vienna_takes():
     unit, hairpin = "AGGGGGGAAACCCCCCA", ".((((((...))))))."
     expected = 2500 * RNA.eval_structure_simple(unit, hairpin)
     assert free_energy(unit * 2500, hairpin * 2500) == pytest.approx(expected, rel=1e-3)
+
+
+@pytest.mark.parametrize("threads", [2, 5])
+def test_threads_change_no_bit(random_rna, threads):
+    sequence, random = random_rna(1500).sequence, np.random.default_rng(threads)
+    every = all_pairs(sequence)
+    # Blocks of unlike reach, some of them empty, must wait for each other.
+    reach = random.choice([0, 60, 200, 1500], 47, p=[0.1, 0.4, 0.4, 0.1])[every.left // 32]
+    pairs, model = every.subset(every.right - every.left < reach), boltzmann_weights(sequence)
+    one, several = (Partition(model, pairs, threads=count) for count in (1, threads))
+    assert several.threads == threads
+    assert (one.log_z, one.probabilities.tobytes()) == (
+        several.log_z,
+        several.probabilities.tobytes(),
+    )

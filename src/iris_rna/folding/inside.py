@@ -13,13 +13,21 @@ Blocks of WIDTH 5' bases are swept from the last to the first, each base in a SI
 Only one block's multiloop segments exist at a time; later passes compute them again.
 """
 
-from numpy.typing import NDArray
-
 from iris_rna.folding import loops, nearby
 from iris_rna.folding.energies import Energies, face
 from iris_rna.folding.pair_set import PairSet
 from iris_rna.folding.semiring import WIDTH, excess, load, plus, scaled, spread, store, times, total
 from iris_rna.folding.tables import Inside, Nearby, Segments
+from iris_rna.folding.wavefront import (
+    DONE,
+    NOT_STARTED,
+    STEPS_PER_NOTICE,
+    TURNS_PER_CALL,
+    Front,
+    announce,
+    take_turn,
+    wait_for,
+)
 from iris_rna.runtime.jit import in_place
 
 
@@ -109,17 +117,27 @@ def fill_blocks(
     inside: Inside,
     segments: Segments,
     near: Nearby,
-    blocks: NDArray,
-) -> None:
-    for block in blocks:
+    front: Front,
+) -> bool:
+    for _ in range(TURNS_PER_CALL):
+        turn = take_turn(front)
+        if turn < 0:
+            return False
+        block, ahead, free = len(pairs.reach) - 1 - turn, turn - 1, NOT_STARTED
         first = block * WIDTH
         _start_segments(model, segments, first)
         nearby.forget_all(model, near)
         for j in range(first, pairs.reach[block]):
+            if j > free:
+                ahead, free = wait_for(front, ahead, j)
             _close_column(model, pairs, inside, segments, near, first, j)
+            if j % STEPS_PER_NOTICE == 0:
+                announce(front, turn, j)
             _extend_segments(model, pairs, inside, segments, first, j)
             if segments.level[j + 1] != segments.level[j]:
                 nearby.rescale(near, segments.level[j] - segments.level[j + 1])
+        announce(front, turn, DONE)
+    return True
 
 
 @in_place

@@ -6,14 +6,22 @@ Values are relative to the level of the entry that they surround.
 
 from typing import Any
 
-from numpy.typing import NDArray
-
 from iris_rna.folding import loops, nearby
 from iris_rna.folding.energies import Energies, face
 from iris_rna.folding.inside import refill_segments
 from iris_rna.folding.pair_set import PairSet
 from iris_rna.folding.semiring import WIDTH, load, plus, scaled, spread, store, times, total
 from iris_rna.folding.tables import Inside, Nearby, Outside, Segments
+from iris_rna.folding.wavefront import (
+    DONE,
+    NOT_STARTED,
+    STEPS_PER_NOTICE,
+    TURNS_PER_CALL,
+    Front,
+    announce,
+    take_turn,
+    wait_for,
+)
 from iris_rna.runtime.jit import in_place
 
 
@@ -120,11 +128,16 @@ def surround_blocks(
     segments: Segments,
     around: Segments,
     near: Nearby,
-    blocks: NDArray,
-) -> None:
-    for block in blocks:
+    front: Front,
+) -> bool:
+    for _ in range(TURNS_PER_CALL):
+        block = take_turn(front)
+        if block < 0:
+            return False
         first, reach = block * WIDTH, int(pairs.reach[block])
+        ahead, free = block - 1, NOT_STARTED
         if not reach:
+            announce(front, block, DONE)
             continue
         refill_segments(model, pairs, inside, segments, block)
         for end in range(first, reach + 1):
@@ -134,9 +147,15 @@ def surround_blocks(
         level = segments.level[reach]
         # Enclosing pairs of earlier blocks may end beyond this block's last column.
         for j in range(min(reach + WIDTH, len(inside.prefix) - 1) - 1, first, -1):
+            if -j > free:
+                ahead, free = wait_for(front, ahead, -j)
             if j < reach:
                 _retract_segments(pairs, inside, outside, segments, around, first, j)
                 if segments.level[j] != level:
                     nearby.rescale(near, segments.level[j] - level)
                     level = segments.level[j]
             _surround_column(model, pairs, inside, outside, around, near, first, j, level)
+            if j % STEPS_PER_NOTICE == 0:
+                announce(front, block, -j)
+        announce(front, block, DONE)
+    return True

@@ -10,6 +10,7 @@ from iris_rna.folding.fold import Fold
 from iris_rna.folding.pair_set import PairSet, all_pairs
 from iris_rna.folding.sampling import sample_blocks, sample_exterior_loops
 from iris_rna.folding.semiring import WIDTH
+from iris_rna.folding.wavefront import TURNS_PER_CALL
 from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.model.structure import PairProbabilities, Pairs
 
@@ -40,11 +41,12 @@ class Partition(Fold):
         pairs: PairSet,
         bonus: NDArray | float = 0.0,
         forced: Pairs | None = None,
+        threads: int = 1,
     ) -> None:
         weight = np.exp(np.minimum(bonus, MAX_BONUS, out=np.empty(pairs.size)))
         if forced is not None:
             weight[pairs.rows_of(forced)] = np.exp(_forcing_bonus(forced))
-        super().__init__(model, pairs, weight)
+        super().__init__(model, pairs, weight, threads)
 
     @property
     def log_z(self) -> float:
@@ -62,7 +64,8 @@ class Partition(Fold):
         """Entry [s, i] is the row of the pair that base i opens in sample s, or -1."""
         opened = np.full((self.pairs.length, count), -1, np.int32)
         sample_exterior_loops(self.pairs, self.inside, opened, random)
-        for blocks in self.batches():
+        every = np.arange(len(self.pairs.reach))
+        for blocks in np.split(every, every[TURNS_PER_CALL::TURNS_PER_CALL]):
             sample_blocks(
                 self.model, self.pairs, self.inside, self.segments, blocks, opened, random
             )

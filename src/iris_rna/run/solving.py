@@ -69,7 +69,9 @@ class Solver:
             bonus = pairing_bonus(job.reactivity, job.rna.sequence, job.probe)
         known = bonus[span.slice], job.constraints.within(span)
         try:
-            fitted = fit_reads(sequence, groups, *known, settings.proximity, model, progress)
+            fitted = fit_reads(
+                sequence, groups, *known, settings.proximity, model, threads, progress
+            )
         except UnmetConstraintError as error:
             i, j = error.args[0][0] + span.start + 1
             raise IrisError(

@@ -61,10 +61,11 @@ class Fit:
         evidence: Evidence,
         base_bonus: NDArray,
         constraints: Constraints = NO_CONSTRAINTS,
+        threads: int = 1,
     ) -> None:
         self.prior, self.evidence, self.base_bonus = prior, evidence, base_bonus
         self.bins, self.weights = evidence.bins, evidence.weights
-        self.constraints = constraints
+        self.constraints, self.threads = constraints, threads
         self.mu = self.weights / (evidence.model.contacts + 1)
 
     def prior_bonus(self, pairs: PairSet) -> NDArray[np.float64]:
@@ -82,7 +83,7 @@ class Fit:
         return union(left, pair_set_of(pairs.length, self.constraints.pairs))
 
     def fold(self, pairs: PairSet, bonus: NDArray) -> Partition:
-        return Partition(self.prior, pairs, bonus, self.constraints.pairs)
+        return Partition(self.prior, pairs, bonus, self.constraints.pairs, self.threads)
 
     def ensemble(self, pairs: PairSet) -> Partition:
         pairs = self.allowed(pairs)

@@ -62,6 +62,7 @@ def fit_reads(
     constraints: Constraints,
     proximity: bool,
     model: ReadModel,
+    threads: int,
     progress: Progress,
 ) -> Fitted:
     if groups is not None:
@@ -69,7 +70,7 @@ def fit_reads(
         reads = groups.duplexes
         proximity |= 2 * reads[reads.extent != Extent.WHOLE_ARMS].total > reads.total
     evidence = _evidence(groups, len(sequence), model, proximity)
-    fit = Fit(prior_weights(sequence, model.prior), evidence, base_bonus, constraints)
+    fit = Fit(prior_weights(sequence, model.prior), evidence, base_bonus, constraints, threads)
     ensemble, read_free = fit_ensemble(sequence, fit, part_of(progress, 0, FITTING_SHARE))
 
     progress("Testing switches", FITTING_SHARE)
