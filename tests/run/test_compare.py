@@ -119,6 +119,23 @@ def test_without_replicates_there_are_fold_changes_and_a_reason(experiment, tmp_
     assert "No condition has replicates" in str(found.comparison)
 
 
+def test_a_copy_of_a_file_is_no_replicate(experiment, tmp_path):
+    copied = {
+        name: [files[0], shutil.copy(files[0], tmp_path / files[0].name)]
+        for name, files in experiment[1].items()
+    }
+    found = iris.compare(experiment[0], copied, tmp_path / "out", rnas=[U2.name], report=False)
+    assert {change.q_value for change in found.comparison.changes} == {None}
+    assert "before_2 has just the counts of before_1" in str(found.comparison)
+
+
+def test_groups_change_both_ways_also_where_no_switch_is_known(experiment, tmp_path):
+    found = iris.compare(*experiment, tmp_path, rnas=[U2.name], protocol="proximity", report=False)
+    changed = [each.log2_change for each in found.comparison.changes if each.is_significant]
+    assert not found.comparison.switch_changes
+    assert min(changed) < -1 < 1 < max(changed)
+
+
 @pytest.mark.parametrize("options", [{"method": "paper"}, {"k": 3}, {"region": (20, 187)}])
 def test_the_options_of_predict_apply(experiment, tmp_path, options):
     found = iris.compare(*experiment, tmp_path, rnas=[U2.name], report=False, **options)

@@ -72,7 +72,7 @@ def test_the_trend_follows_a_sudden_drop_but_not_one_cell():
     true = np.where(along > 20, -np.log(3), 0)
     rates = 60 * np.exp(true) * np.where(np.arange(800) == 100, 6, 1)
     own, others = draw([rates, np.full(800, 60)], 1e-4)
-    trend = fit_trend(Terms.of_curves(along), own, others, np.ones(800, bool))
+    trend = fit_trend(Terms.of_curves(np.zeros(800, bool), along), own, others, np.ones(800, bool))
     assert np.abs(trend.log_odds - true)[np.abs(along - 20) > 1.2].max() < 0.15
 
 

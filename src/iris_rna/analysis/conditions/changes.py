@@ -22,6 +22,7 @@ from iris_rna.model.sample import Condition, sample_columns
 
 # A group of few reads can show little, so it gets less of the false discovery rate.
 FULL_WEIGHT_READS = 200
+TELLING_GROUPS = 8  # equal counts in so many are no chance
 
 
 def _table(counts: Sequence[Counts], samples: int, later: int) -> Table:
@@ -48,8 +49,28 @@ def _q_values(found: Contrast, weights: NDArray, dispersion: Dispersion) -> NDAr
     return q_values(found.p_values, weights.sum() / weights) if dispersion.degrees else None
 
 
-def _notes(conditions: Sequence[Condition], dispersions: dict[str, float | None]) -> Iterator[str]:
-    lone = [each.name for each in conditions if len(each.samples) == 1]
+def _without_copies(
+    columns: list[list[int]], table: Table, samples: Sequence[str]
+) -> tuple[list[list[int]], list[str]]:
+    """Two replicates with the same counts are one library, and would agree far too well."""
+    kept, notes = [], []
+    for own in columns:
+        first_with: dict[bytes | int, int] = {}
+        for sample in own:
+            reads = table.reads[:, sample]
+            key = reads.tobytes() if np.count_nonzero(reads > 1) >= TELLING_GROUPS else sample
+            if (first := first_with.setdefault(key, sample)) != sample:
+                notes.append(
+                    f"{samples[sample]} has just the counts of {samples[first]}, and is not tested."
+                )
+        kept.append(list(first_with.values()))
+    return kept, notes
+
+
+def _notes(
+    conditions: Sequence[Condition], columns: list[list[int]], dispersions: dict[str, float | None]
+) -> Iterator[str]:
+    lone = [each.name for each, own in zip(conditions, columns, strict=True) if len(own) == 1]
     if all(value is None for value in dispersions.values()):
         cause = "No condition has replicates"
         if len(lone) < len(conditions):
@@ -72,6 +93,7 @@ def compare_counts(
     columns, size = sample_columns(conditions, samples), len(samples)
     groups = [group for each in counted for group in each.groups]
     switches = [pair for each in counted for pair in enumerate(each.switches, 1)]
+    columns, copies = _without_copies(columns, _table([c for _, c in groups], size, 0), samples)
     changes: list[Change] = []
     switch_changes: list[SwitchChange] = []
     dispersions: dict[str, float | None] = {}
@@ -108,5 +130,5 @@ def compare_counts(
         switch_changes=tuple(switch_changes),
         dispersions=dispersions,
         agreement=agreement_of(table, conditions, samples),
-        notes=tuple(_notes(conditions, dispersions)),
+        notes=(*copies, *_notes(conditions, columns, dispersions)),
     )

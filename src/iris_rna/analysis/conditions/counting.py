@@ -30,7 +30,8 @@ def cells_within_rna(groups: Groups) -> Cells:
     of_row = np.unique(labels, return_inverse=True)[1]
     reads = duplexes.tally(of_row, of_row.max() + 1).astype(float)
     means = (np.bincount(of_row, each * duplexes.counts) / reads.sum(axis=1) for each in along.T)
-    return Cells(Terms.of_curves(*means), of_row, reads)
+    clusters = np.isin(np.arange(len(reads)), np.flatnonzero(groups.significant))
+    return Cells(Terms.of_curves(clusters, *means), of_row, reads)
 
 
 class Counter:

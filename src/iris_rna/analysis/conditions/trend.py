@@ -15,7 +15,7 @@ from scipy.special import expit, xlogy
 
 ROUNDS = 12
 DEPTH_VARIANCE = 100.0
-FIRST_STEP_SD, TYPICAL_STEP_SD = 0.2, 0.03
+FIRST_STEP_SD, TYPICAL_STEP_SD = 0.05, 0.03
 STEP_DEGREES = 2.0  # of freedom of a step's t distribution
 OUTLYING_DEVIANCE = 6.0
 LEAST_SCATTER = 0.005  # the variance of a cell's own log odds around the trend
@@ -23,13 +23,17 @@ LEAST_SCATTER = 0.005  # the variance of a cell's own log odds around the trend
 
 @dataclass(frozen=True)
 class Terms:
-    """A row per cell. `curve_of` gives each column's curve; column 0 is the depth."""
+    """A row per cell. `curve_of` gives each column's curve; column 0 is the depth.
+
+    The cells of `clusters` scatter around the trend by an amount of their own, as they may change.
+    """
 
     matrix: sparse.csr_array
     curve_of: NDArray[np.intp]
+    clusters: NDArray[np.intp]  # 1 or 0
 
     @classmethod
-    def of_curves(cls, *coordinates: NDArray) -> "Terms":
+    def of_curves(cls, clusters: NDArray[np.bool_], *coordinates: NDArray) -> "Terms":
         """Each curve has a knot at every whole number of its coordinate."""
         rows = np.arange(len(coordinates[0]))
         parts = [sparse.csr_array(np.ones((len(rows), 1)))]
@@ -38,7 +42,9 @@ class Terms:
             columns = np.r_[knot, knot + 1].astype(int)
             parts.append(sparse.csr_array((np.r_[1 - part, part], (np.tile(rows, 2), columns))))
         sizes = [each.shape[1] for each in parts]
-        return cls(sparse.hstack(parts, "csr"), np.arange(len(parts)).repeat(sizes))
+        return cls(
+            sparse.hstack(parts, "csr"), np.arange(len(parts)).repeat(sizes), clusters.astype(int)
+        )
 
 
 @dataclass(frozen=True)
@@ -65,7 +71,7 @@ def fit_trend(terms: Terms, own: NDArray, others: NDArray, used: NDArray[np.bool
     step_variance = np.full(len(starts), FIRST_STEP_SD**2)
     typical = np.full(curve.max() + 1, FIRST_STEP_SD**2)
     depth = np.log((own.sum() + 0.5) / (others.sum() + 0.5))
-    fitted, trusted, scatter = np.full(len(own), depth), used.astype(float), 0.1
+    fitted, trusted, scatter = np.full(len(own), depth), used.astype(float), np.full(len(own), 0.1)
     for _ in range(ROUNDS):
         share = expit(fitted)
         information = np.maximum(total * share * (1 - share), 1e-9)
@@ -85,8 +91,11 @@ def fit_trend(terms: Terms, own: NDArray, others: NDArray, used: NDArray[np.bool
         deviance /= 1 + (scatter + variance) * information
         trusted = used * (OUTLYING_DEVIANCE / np.maximum(deviance, OUTLYING_DEVIANCE)) ** 2
         leverages = trusted * (weights / np.maximum(trusted, 1e-9)) ** 2
-        excess = leverages @ ((response - smooth) ** 2 - (1 - leverage) / information)
-        scatter = max(excess / (leverages @ (1 - leverage) + 1e-9), LEAST_SCATTER)
+        excess = (response - smooth) ** 2 - (1 - leverage) / information
+        total_excess, degrees = (
+            np.bincount(terms.clusters, leverages * each) for each in (excess, 1 - leverage)
+        )
+        scatter = np.maximum(total_excess / (degrees + 1e-9), LEAST_SCATTER)[terms.clusters]
 
         # MacKay's updates: a variance is the squared steps over the number that the data set.
         squares = (steps @ coefficients) ** 2

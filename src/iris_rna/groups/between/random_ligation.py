@@ -107,7 +107,11 @@ class WithinRna:
         windows = np.maximum(self.lengths[rnas] / (2 * self.radius), 2)
         shares = np.minimum(near / (2 * totals + windows)[:, None], 0.5)
         elsewhere, share = np.maximum(self.overlapping[rnas] - own, 0) + 1, shares.mean(axis=1)
-        mean = np.maximum(totals * shares.prod(axis=1), elsewhere * share / (1 - share))
-        dispersion = self.model.dispersion + 1 / elsewhere + (totals > 0) / near.mean(axis=1)
+        joined, all_along = totals * shares.prod(axis=1), elsewhere * share / (1 - share)
+        mean, dispersion = (
+            joined + all_along,
+            self.model.dispersion + (totals > 0) / near.mean(axis=1),
+        )
+        dispersion += (all_along / mean) ** 2 / elsewhere
         tests = SHIFTS_PER_DISC * np.count_nonzero(self.overlapping) / share
         return Expectation(mean, dispersion), tests
