@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.folding.partition import NOTABLE, Partition
+from iris_rna.folding.partition import Partition
 from iris_rna.folding.prior import prior_weights
 from iris_rna.groups.calling import Groups
 from iris_rna.methods.domains import find_domains
@@ -28,15 +28,12 @@ VARYING_SHARE = 0.3
 
 @dataclass(frozen=True)
 class Fitted:
-    """`refit_pairs` marks the pairs of `ensemble` that its states may use."""
-
     sequence: str
     groups: Groups | None
     proximity: bool
     fit: Fit
     ensemble: Partition
     samples: Samples
-    refit_pairs: NDArray[np.bool_]
     read_free: PairProbabilities
     spans: list[Span]
     sets: list[list[Variant]]
@@ -88,9 +85,8 @@ def fit_reads(
     )
     sets = linked_sets(switches, spans, samples) if switches else []
     knots = [knot for knot in knots if home_of(knot.pairs, spans) is not None]
-    notable = ensemble.probabilities >= NOTABLE
     return Fitted(
-        sequence, groups, proximity, fit, ensemble, samples, notable, read_free, spans, sets, knots
+        sequence, groups, proximity, fit, ensemble, samples, read_free, spans, sets, knots
     )
 
 
@@ -129,7 +125,6 @@ def fit_some_reads(
         fit=fit,
         ensemble=ensemble,
         samples=samples,
-        refit_pairs=pooled.refit_pairs | (ensemble.probabilities >= NOTABLE),
         sets=sets,
         knots=list(map(on_these_bins, knots)),
     )

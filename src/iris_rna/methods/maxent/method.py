@@ -122,8 +122,7 @@ class MaxentSolver:
             knots = [knot for knot, home in homes if self._variants_in(home, sets)[0].sides]
         ranks = [self.fitted.ensemble.notable()]
         if sets or knots:
-            pairs = self.fitted.ensemble.pairs.subset(self.fitted.refit_pairs)
-            refit = partial(rank_probabilities, self.fitted.fit, pairs, sets, knots)
+            refit = partial(rank_probabilities, self.fitted.fit, ranks[0], sets, knots)
             with ThreadPoolExecutor(self.threads) as threads:
                 ranks = list(threads.map(refit, range(max(map(len, sets), default=1))))
         crossing = [knot_probabilities(knot, self.samples.pairs) for knot in knots]

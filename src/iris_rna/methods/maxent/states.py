@@ -6,16 +6,18 @@ a short RNA. Each pair then mixes the ranks in the proportions of the set that i
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.ndimage import maximum_filter1d
 from scipy.spatial import KDTree
 
 from iris_rna.folding.decode import nested_subset
-from iris_rna.folding.pair_set import PairSet
+from iris_rna.folding.pair_set import PairSet, pair_set_of
 from iris_rna.methods.maxent.fit import Fit
 from iris_rna.methods.maxent.linkage import Variant, clash, same_helix
 from iris_rna.methods.maxent.switches import Rivalry
 from iris_rna.model.constraints import Constraints
 from iris_rna.model.structure import PairProbabilities, Pairs, as_pairs, pair_keys
 
+REACH, LIKELY = 400, 0.01  # nt from a switch; the least probability of a pair beyond them
 MOST_KNOT_PROBABILITY = 0.8  # Two-arm reads cannot prove that both helices form at once.
 
 
@@ -47,9 +49,20 @@ def _refitted(
 
 
 def rank_probabilities(
-    fit: Fit, pairs: PairSet, sets: list[list[Variant]], knots: list[Rivalry], rank: int
+    fit: Fit, fitted: PairProbabilities, sets: list[list[Variant]], knots: list[Rivalry], rank: int
 ) -> PairProbabilities:
-    """Nested pairs only: the bases of pseudoknots are left free."""
+    """Nested pairs only: the bases of pseudoknots are left free.
+
+    Far from every switch the `fitted` ensemble stands, and only its likely pairs join the refit.
+    """
+    length = fit.bins.length
+    near = np.zeros(length, bool)
+    near[
+        np.concatenate([s for own in sets for v in own for s in v.stems] + [k.pairs for k in knots])
+    ] = True
+    near = maximum_filter1d(near, 2 * REACH + 1)
+    is_near = near[fitted.pairs].any(axis=1)
+    pairs = pair_set_of(length, fitted.pairs[is_near | (fitted.values >= LIKELY)])
     forced = [as_pairs(()), *(knot.stems[0] for knot in knots)]
     rivals, dropped = [as_pairs(())], np.zeros(len(fit.bins), bool)
     for variants in sets:
@@ -62,7 +75,9 @@ def rank_probabilities(
     for knot in knots:
         barred |= np.isin(pairs.pairs, knot.stems[1]).any(axis=1)
         dropped |= knot.own_bins[1]
-    return _refitted(fit, pairs, np.concatenate(forced), barred, dropped)
+    refitted = _refitted(fit, pairs, np.concatenate(forced), barred, dropped)
+    parts = [refitted.where(near[refitted.pairs].any(axis=1)), fitted.where(~is_near)]
+    return PairProbabilities.summed(parts).capped(length)
 
 
 def mixture(
