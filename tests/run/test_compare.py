@@ -5,6 +5,7 @@ from zipfile import ZipFile
 
 import numpy as np
 import pytest
+from distributed import Client, LocalCluster
 
 import iris_rna as iris
 from iris_rna.formats.bedpe import write_bedpe
@@ -172,6 +173,28 @@ def test_the_commands_simulate_and_compare(run_iris, example_inputs, tmp_path):
     assert (status, "only one condition, wt" in error) == (1, True)
     assert run_iris("predict", "-i", fasta, "--samples", sheet, "-o", out, "--no-report")[0] == 0
     assert "reads:mut_3" in rows_of(out / U2.name / "duplexes.tsv")[0]
+
+
+def test_random_quarters_of_a_transcriptome_have_no_change_and_no_outlier(data, tmp_path):
+    fasta, random = data / "paper" / "references.fa", np.random.default_rng(0)
+    library, paths = iris.read_duplexes(data / "paper" / "transcriptome.bam", fasta), []
+    reads = {name: library.duplexes(name) for name in library.names if library.used(name)}
+    quarters = {name: random.integers(4, size=len(own)) for name, own in reads.items()}
+    for quarter in range(4):
+        paths.append(tmp_path / f"{quarter}.bedpe")
+        write_bedpe(
+            paths[-1], {name: own[quarters[name] == quarter] for name, own in reads.items()}
+        )
+    samples = {"a": paths[:2], "b": paths[2:]}
+    with (
+        LocalCluster(n_workers=1, processes=False, dashboard_address=None) as cluster,
+        Client(cluster, set_as_default=False) as client,
+    ):
+        executor = client.get_executor(pure=False)
+        run = iris.compare(fasta, samples, tmp_path / "out", report=False, executor=executor)
+    assert len(run.comparison.changes) > 50
+    assert not any(change.is_significant for change in run.comparison.changes)
+    assert (run.comparison.agreement.outliers, run.comparison.dispersions["b"] < 0.02) == ((), True)
 
 
 def test_real_conditions_differ_and_their_crossed_labels_do_not(data, tmp_path):

@@ -23,23 +23,34 @@ class Counts:
     """Each sample's reads at a place, and the share of them that its own background implies.
 
     `exposure_variance` is, for each later condition, that of the log of its share over the first's.
+    `split_variance` is the largest such between a replicate and the others of its condition.
     For a side of a switch, `chance_share` is the most of its reads that chance could give.
     """
 
     reads: tuple[int, ...]
     exposure: tuple[float, ...]
     exposure_variance: tuple[float, ...]
+    split_variance: float = 0.0
     chance_share: float = 0.0
 
     @classmethod
     def of(
-        cls, reads: ArrayLike, exposure: ArrayLike, variances: ArrayLike, chance: float = 0
+        cls,
+        reads: ArrayLike,
+        exposure: ArrayLike,
+        variances: ArrayLike,
+        split: float = 0,
+        chance: float = 0,
     ) -> "Counts":
         exposures, spreads = (
             tuple(float(f"{x:.5g}") for x in np.ravel(each)) for each in (exposure, variances)
         )
         return cls(
-            tuple(np.asarray(reads, int).tolist()), exposures, spreads, round(float(chance), 4)
+            tuple(np.asarray(reads, int).tolist()),
+            exposures,
+            spreads,
+            round(float(split), 4),
+            round(float(chance), 4),
         )
 
 

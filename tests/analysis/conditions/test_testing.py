@@ -21,7 +21,7 @@ BOTH = [[0, 1], [2, 3]]
 def table_of(reads, exposure=1.0, chance=0.0):
     reads = np.atleast_2d(reads).astype(float)
     exposure = np.broadcast_to(exposure, reads.shape)
-    return Table(reads, exposure, np.zeros(len(reads)), np.full(len(reads), chance))
+    return Table(reads, exposure, *np.zeros((2, len(reads))), np.full(len(reads), chance))
 
 
 def draw(means, dispersion, seed=0):

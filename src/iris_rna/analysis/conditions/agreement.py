@@ -6,7 +6,7 @@ from itertools import combinations
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.analysis.conditions.testing import FEWEST_READS, Table
+from iris_rna.analysis.conditions.testing import FEWEST_READS, TELLING, Table
 from iris_rna.model.comparison import Agreement
 from iris_rna.model.sample import Condition, sample_columns
 
@@ -43,7 +43,9 @@ def _median(values: Sequence[float] | NDArray) -> float:
 def agreement_of(
     table: Table, conditions: Sequence[Condition], samples: Sequence[str]
 ) -> Agreement:
-    values, errors = _dispersions(table)
+    values, errors = _dispersions(
+        table.rows(np.maximum(table.variance, table.split_variance) < TELLING)
+    )
     columns = sample_columns(conditions, samples)
     replicates = [pair for own in columns for pair in combinations(own, 2)]
     outliers, remarks = [], []

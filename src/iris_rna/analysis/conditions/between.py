@@ -28,7 +28,11 @@ def count_interactions(
         others = arms[rnas] - copies * own + 0.5
         exposure = others.prod(axis=0) / (whole - 2 * own + 1)
         variances = [copies * (1 / others[:, samples].sum(axis=1)).sum() for samples in columns]
-        counts = Counts.of(own, exposure / exposure.sum(), variances[0] + np.array(variances[1:]))
+        against_first, split = (
+            variances[0] + np.array(variances[1:]),
+            2 * copies * (1 / others).sum(axis=0).max(),
+        )
+        counts = Counts.of(own, exposure / exposure.sum(), against_first, split)
         a, b = group.arms
         place = Place(group.number, a.rna, a.span, b.rna, b.span, group.kind, between=True)
         groups.append((place, counts))

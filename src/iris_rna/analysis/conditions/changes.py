@@ -30,6 +30,7 @@ def _table(counts: Sequence[Counts], samples: int, later: int) -> Table:
         np.reshape([each.reads for each in counts], (-1, samples)).astype(float),
         np.reshape([each.exposure for each in counts], (-1, samples)),
         np.array([each.exposure_variance[later] for each in counts]),
+        np.array([each.split_variance for each in counts]),
         np.array([each.chance_share for each in counts]),
     )
 

@@ -54,7 +54,7 @@ class Counter:
         reads, chance = self.groups.duplexes[rows], self.groups.background.chance_share[rows]
         by_sample = np.bincount(reads.sample, reads.counts, len(reads.samples))
         exposure = self._by_cell(rows) @ self.exposures.shares
-        return Counts.of(by_sample, exposure, variances, chance @ reads.counts / reads.total)
+        return Counts.of(by_sample, exposure, variances, chance=chance @ reads.counts / reads.total)
 
     def weigh(self, rows: NDArray, condition: Condition) -> tuple[float, float]:
         """A condition's reads of a state, and those that its background implies."""

@@ -12,17 +12,19 @@ from scipy import optimize, special
 
 FEWEST_READS = 10  # in the samples that are compared
 FEWEST_EXPECTED = 2.0
+TELLING = 0.05  # the largest variance of an exposure beside which replicates can be compared
 FEWEST_STRONG, STRONG_SHARE = 20, 0.125
 PRIOR_DEGREES = 10.0  # how firmly a group whose replicates disagree is held to the others' noise
 DISPERSIONS = (1e-4, 10.0)
 
 
 class Table(NamedTuple):
-    """A row per group and a column per sample. `variance` is of the log ratio of the exposures."""
+    """`Counts`, with a row per group and a column per sample, for one later condition."""
 
     reads: NDArray[np.float64]
     exposure: NDArray[np.float64]
     variance: NDArray[np.float64]
+    split_variance: NDArray[np.float64]
     chance_share: NDArray[np.float64]
 
     def rows(self, rows: NDArray) -> "Table":
@@ -74,6 +76,7 @@ def estimate_dispersion(table: Table, conditions: Sequence[Sequence[int]]) -> Di
 
     The many weak groups are mostly background, which varies less than helices do.
     """
+    table = table.rows(table.split_variance < TELLING)
     order = np.argsort(-table.reads.sum(axis=1), kind="stable")
     strongest = order[: max(FEWEST_STRONG, int(STRONG_SHARE * len(order)))]
     return max(_likeliest(each, conditions) for each in (table, table.rows(strongest)))
