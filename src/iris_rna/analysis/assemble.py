@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from iris_rna.analysis.helices import (
-    LISTED_ABOVE,
     SHORTEST_LISTED,
     HelixFinder,
+    chains_of,
     found_switch,
     switches_of,
 )
@@ -16,6 +16,7 @@ from iris_rna.folding.decode import nested_subset
 from iris_rna.folding.vienna import free_energy
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.ensemble import Domain, State, Switch
+from iris_rna.model.helix_list import LISTED_ABOVE, Standings
 from iris_rna.model.rna import Span
 from iris_rna.model.solution import DomainState, Solution
 from iris_rna.model.structure import PairProbabilities, dot_bracket_from_pairs, within
@@ -45,13 +46,15 @@ def _whole_molecule(solution: Solution) -> list[DomainState]:
         parts = [d.states[rank if rank < len(d.states) else 0] for d in solution.domains]
         distant = between[rank if rank < len(between) else 0]
         local = np.concatenate([part.nested for part in parts])
+        # Distant pairs that are borrowed from the first state give way to this one's own.
+        claims = [distant.nested, local] if rank < len(between) else [local, distant.nested]
         sources = [states[rank] for states in fullest] or parts
         # One set of switches may vary several domains, and gives them all its intervals.
         intervals = {s[rank].interval if len(s) == count else None for s in varying}
         intervals = intervals or {part.interval for part in parts}
         combined.append(
             DomainState(
-                nested_subset(np.concatenate([distant.nested, local])),
+                nested_subset(np.concatenate(claims)),
                 tuple(knot for part in parts for knot in part.knots),
                 float(np.mean([state.proportion for state in sources])),
                 intervals.pop() if len(intervals) == 1 else None,
@@ -93,24 +96,29 @@ def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> di
     found = [found_switch(finding, helices, finder) for finding in solution.findings or ()]
     borders = [domain.span.start for domain in solution.domains]
     knots = [k for domain in solution.domains for state in domain.states for k in state.knots]
+    pseudoknots = tuple(dict.fromkeys(map(finder.describe, knots)))
+    structures = tuple(
+        _state(sequence, Span(0, len(sequence)), state) for state in _whole_molecule(solution)
+    )
+    domains = tuple(
+        Domain(
+            domain.span,
+            tuple(_state(sequence, domain.span, state) for state in domain.states),
+            switches_of(domain, helices, support)
+            if solution.findings is None
+            else tuple(switch for switch in found if _home(switch, domain.span)),
+            duplexes.within(domain.span).total,
+            domain.candidates,
+        )
+        for domain in solution.domains
+    )
+    chains = chains_of(helices, Standings(domains, structures, pseudoknots))
     return {
-        "structures": tuple(
-            _state(sequence, Span(0, len(sequence)), state) for state in _whole_molecule(solution)
-        ),
+        "structures": structures,
         "pair_probabilities": PairProbabilities(stored.pairs, stored.values.round(8).clip(max=1)),
-        "domains": tuple(
-            Domain(
-                domain.span,
-                tuple(_state(sequence, domain.span, state) for state in domain.states),
-                switches_of(domain, helices, support)
-                if solution.findings is None
-                else tuple(switch for switch in found if _home(switch, domain.span)),
-                duplexes.within(domain.span).total,
-                domain.candidates,
-            )
-            for domain in solution.domains
-        ),
+        "domains": domains,
         "helices": tuple(helices),
+        "bulged_helices": tuple(finder.join(chain) for chain in chains if len(chain) > 1),
         "long_range_helices": tuple(
             helix
             for helix in likely
@@ -120,7 +128,7 @@ def ensemble_fields(sequence: str, solution: Solution, duplexes: Duplexes) -> di
         "long_range_switches": tuple(
             switch for switch in found if not any(_home(switch, d.span) for d in solution.domains)
         ),
-        "pseudoknots": tuple(dict.fromkeys(map(finder.describe, knots))),
+        "pseudoknots": pseudoknots,
         "explained_share": (
             round(support.duplexes[explained].total / duplexes.total, 4) if duplexes.total else None
         ),

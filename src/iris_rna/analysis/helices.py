@@ -1,40 +1,65 @@
 """The helices of a solution, and the switches among them."""
 
-from itertools import combinations
+from collections.abc import Sequence
+from itertools import combinations, product
 from string import ascii_uppercase
 
 import numpy as np
 
 from iris_rna.analysis.support import Support
-from iris_rna.model.ensemble import Helix, Switch
+from iris_rna.model.ensemble import BulgedHelix, Helix, Switch
+from iris_rna.model.helix_list import LISTED_ABOVE, Standings
 from iris_rna.model.rna import Span
 from iris_rna.model.solution import DomainSolution, Finding, Solution
 from iris_rna.model.structure import Pairs, crosses, pair_keys, split_into_stems
 
-LISTED_ABOVE = 0.1
 SHORTEST_LISTED = 3  # unless a state has it
 FEWEST_READS_PER_SIDE = 5
+WIDEST_BULGE = 4  # bases on either strand; too few to hold a hairpin
+BULGES = sorted(product(range(WIDEST_BULGE + 1), repeat=2), key=sum)
 
 
 def stems_of(pairs: Pairs) -> list[Pairs]:
     return [pairs[rows] for rows in split_into_stems(pairs)]
 
 
+def chains_of(stems: Sequence[Helix], standings: Standings) -> list[list[Helix]]:
+    """Stems that follow each other across a small bulge, in the same states, outermost first."""
+    chains: list[list[Helix]] = []
+    open_ends: dict[tuple, list[Helix]] = {}
+    for stem in sorted(stems, key=lambda stem: stem.left.start):
+        standing = standings.of(stem)
+        ends = ((stem.left.start - a, stem.right.end + b, standing) for a, b in BULGES)
+        chain = next((open_ends.pop(end) for end in ends if end in open_ends), [])
+        if not chain:
+            chains.append(chain)
+        chain.append(stem)
+        open_ends[stem.left.end, stem.right.start, standing] = chain
+    return chains
+
+
 class HelixFinder:
     def __init__(self, solution: Solution, support: Support) -> None:
         self.solution, self.support = solution, support
 
-    def describe(self, stem: Pairs) -> Helix:
-        (i, j), size = stem[0], len(stem)
-        read_free, reads = self.solution.read_free, self.support.reads_by_file(stem)
-        return Helix(
-            Span(i, i + size),
-            Span(j - size + 1, j + 1),
-            round(float(self.solution.probabilities.at(stem).mean()), 4),
-            None if read_free is None else round(float(read_free.at(stem).mean()), 4),
+    def _measures(self, *stems: Pairs) -> tuple[float, float | None, int, tuple[int, ...]]:
+        pairs, read_free = np.concatenate(stems), self.solution.read_free
+        reads = self.support.reads_by_file(*stems)
+        return (
+            round(float(self.solution.probabilities.at(pairs).mean()), 4),
+            None if read_free is None else round(float(read_free.at(pairs).mean()), 4),
             sum(reads),
             reads,
         )
+
+    def describe(self, stem: Pairs) -> Helix:
+        (i, j), size = stem[0], len(stem)
+        return Helix(Span(i, i + size), Span(j - size + 1, j + 1), *self._measures(stem))
+
+    def join(self, stems: Sequence[Helix]) -> BulgedHelix:
+        outer, inner = stems[0], stems[-1]
+        strands = Span(outer.left.start, inner.left.end), Span(inner.right.start, outer.right.end)
+        return BulgedHelix(*strands, *self._measures(*(s.pairs for s in stems)), tuple(stems))
 
     def all_helices(self) -> list[Helix]:
         """Those of the states, the other likely ones, and those that the reads ruled out."""

@@ -1,5 +1,7 @@
 """Which reads stand behind which helices, and which stand behind none."""
 
+from functools import reduce
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -48,8 +50,9 @@ class Support:
     def _rows(self, stem: Pairs) -> NDArray[np.int64]:
         return _behind(self._cores, self._widest, stem[0, 0], stem[0, 1], len(stem))
 
-    def reads_by_file(self, stem: Pairs) -> tuple[int, ...]:
-        reads, rows = self.duplexes, self._rows(stem)
+    def reads_by_file(self, *stems: Pairs) -> tuple[int, ...]:
+        """A read behind several of `stems` counts once."""
+        reads, rows = self.duplexes, reduce(np.union1d, map(self._rows, stems))
         return tuple(
             map(int, np.bincount(reads.source[rows], reads.counts[rows], len(reads.files)))
         )

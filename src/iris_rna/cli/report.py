@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import Any
 
 from iris_rna.cli.console import progress_display
+from iris_rna.formats.file_names import INDEX, REPORT
 from iris_rna.report import FIGURE_FORMATS
 
 
@@ -49,6 +50,7 @@ def run(args: argparse.Namespace) -> int:
     if len({path.parent for path in written}) == 1:
         for figure in (path for path in written if path.suffix[1:] in FIGURE_FORMATS):
             print(figure)
-    page = [path for path in written if path.suffix == ".html"][-1]
+    pages = [path for path in written if path.suffix == ".html"]
+    page = pages[0] if [path.name for path in pages] == [REPORT, INDEX] else pages[-1]
     print(f"Wrote {len(written):,} files. Open {page}")
     return 0

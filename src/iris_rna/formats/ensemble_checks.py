@@ -52,7 +52,10 @@ def faults(ensemble: Ensemble) -> Iterator[str]:
     for helix in helices:
         if len(helix.left) != len(helix.right) or helix.left.end > helix.right.start:
             yield f"the strands of its helix {helix.left}/{helix.right} do not match"
-    if len({len(helix.reads_by_file) for helix in helices}) > 1:
+    stems = set(ensemble.helices)
+    if not all(each.stems and stems.issuperset(each.stems) for each in ensemble.bulged_helices):
+        yield "one of its bulged helices is not made of its helices"
+    if len({len(helix.reads_by_file) for helix in (*helices, *ensemble.bulged_helices)}) > 1:
         yield "one of its helices lacks the reads of a file"
     for number, domain in enumerate(ensemble.domains, 1):
         size, whose = len(domain.span), f"domain {number}'s"

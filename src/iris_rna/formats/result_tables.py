@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 
 from iris_rna.formats.summary_table import spreadsheet_text
 from iris_rna.model.duplexes import Duplexes
-from iris_rna.model.ensemble import Ensemble
+from iris_rna.model.ensemble import Ensemble, Helix
 from iris_rna.model.helix_list import ListedHelix
 
 HELIX_COLUMNS = (
     "rna helix left_start left_end right_start right_end pairs probability "
-    "read_free_probability reads states domain kind"
+    "read_free_probability reads states domain kind hybrid"
 )
 DOMAIN_COLUMNS = (
     "rna domain start end reads state proportion interval_low interval_high free_energy dot_bracket"
@@ -72,6 +72,15 @@ def group_reads_table(duplexes: Duplexes, numbers: NDArray, names: Sequence[str]
     return table_text(GROUP_READS_COLUMNS.split(), cells)
 
 
+def _hybrid(helix: Helix) -> str:
+    """A dot-bracket over one strand, "&", and the other."""
+    paired = set(helix.pairs.ravel().tolist())
+    return "&".join(
+        "".join(bracket if base in paired else "." for base in range(*strand))
+        for strand, bracket in ((helix.left, "("), (helix.right, ")"))
+    )
+
+
 def helix_table(ensemble: Ensemble, helices: Iterable[ListedHelix]) -> str:
     files = ensemble.duplexes.files if len(ensemble.duplexes.files) > 1 else ()
     by_file = [spreadsheet_text(f"reads:{file}") for file in files]
@@ -79,16 +88,17 @@ def helix_table(ensemble: Ensemble, helices: Iterable[ListedHelix]) -> str:
         (
             number,
             *(end for strand in (h.left, h.right) for end in (strand.start + 1, strand.end)),
-            len(h.left),
+            len(h.pairs),
             h.probability,
             h.read_free_probability,
             h.reads if ensemble.helices else None,
             states,
             domain,
             kind,
+            _hybrid(h),
             *h.reads_by_file[: len(files)],
         )
-        for number, h, states, domain, kind in helices
+        for number, h, states, domain, kind, _ in helices
     )
     return _table(HELIX_COLUMNS.split() + by_file, ensemble.rna, rows)
 

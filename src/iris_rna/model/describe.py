@@ -6,6 +6,8 @@ from collections.abc import Iterator, Sequence
 from string import ascii_uppercase
 from typing import TYPE_CHECKING
 
+from iris_rna.model.unexplained import unexplained_groups
+
 if TYPE_CHECKING:
     from iris_rna.model.ensemble import Ensemble, Helix, State, Switch
 
@@ -13,7 +15,8 @@ LONGEST_PRINTED = 800
 
 
 def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 'es' if noun.endswith(('ch', 'x')) else 's'}"
+    plural = "helices" if noun == "helix" else noun + ("es" if noun.endswith(("ch", "x")) else "s")
+    return f"{number:,} {noun if number == 1 else plural}"
 
 
 def _proportion(state: State) -> str:
@@ -50,6 +53,12 @@ def _groups(ensemble: Ensemble) -> Iterator[str]:
     if called := sum(group.is_significant for group in ensemble.groups):
         conflicts = counted(len(ensemble.conflicts), "conflict")
         yield f"{counted(called, 'duplex group')} above the background, with {conflicts}."
+    if left_out := unexplained_groups(ensemble):
+        largest, reads = left_out[0], sum(group.reads for group in left_out)
+        yield (
+            f"No state has a helix for {len(left_out):,} of them, with {counted(reads, 'read')}. "
+            f"The largest is {largest.left}/{largest.right} ({counted(largest.reads, 'read')})."
+        )
 
 
 def _states(sequence: str, states: Sequence[State]) -> Iterator[str]:
@@ -62,9 +71,11 @@ def _states(sequence: str, states: Sequence[State]) -> Iterator[str]:
 
 def _domains(ensemble: Ensemble) -> Iterator[str]:
     varying = [domain for domain in ensemble.domains if len(domain.structures) > 1]
+    distant = set(ensemble.long_range_helices)
+    repeats = sum(max(len(distant & {*each.stems}) - 1, 0) for each in ensemble.bulged_helices)
     yield (
         f"{len(ensemble.domains)} domains, {len(varying)} with several states; "
-        f"{len(ensemble.long_range_helices)} helices between domains"
+        f"{len(distant) - repeats} helices between domains"
     )
     for domain in varying:
         yield f"Domain {domain.span}: " + ", ".join(map(_proportion, domain.structures))

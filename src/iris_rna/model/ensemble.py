@@ -4,6 +4,8 @@ from dataclasses import dataclass, field
 from os import PathLike
 from typing import TYPE_CHECKING, Any, Literal
 
+import numpy as np
+
 from iris_rna.model.describe import describe
 from iris_rna.model.duplexes import Duplexes, ReadFates
 from iris_rna.model.interactions import Interaction
@@ -47,6 +49,20 @@ class Helix:
     @property
     def pairs(self) -> Pairs:
         return stem_pairs(self.left.start, self.right.end - 1, len(self.left))
+
+
+@dataclass(frozen=True)
+class BulgedHelix(Helix):
+    """Stems, the outermost first, that continue each other across small bulges or loops.
+
+    Its strands include the bulges. A read behind several of its stems counts once.
+    """
+
+    stems: tuple[Helix, ...]
+
+    @property
+    def pairs(self) -> Pairs:
+        return np.concatenate([stem.pairs for stem in self.stems])
 
 
 @dataclass(frozen=True)
@@ -144,6 +160,7 @@ class Ensemble:
     notes: tuple[str, ...] = ()
     domains: tuple[Domain, ...] = ()
     helices: tuple[Helix, ...] = ()
+    bulged_helices: tuple[BulgedHelix, ...] = ()  # each joins some of `helices`
     long_range_helices: tuple[Helix, ...] = ()
     long_range_switches: tuple[Switch, ...] = ()  # between whole-molecule structures
     pseudoknots: tuple[Helix, ...] = ()

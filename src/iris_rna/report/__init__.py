@@ -38,7 +38,7 @@ def overview_pages(
     """The pages of the run in `folder` as a whole, by file name. Each links to the others."""
     from iris_rna.report.index import index_text
 
-    names = [INDEX] * (len(rows) > 1) + [COMPARISON_PAGE] * bool(comparison)
+    names = [INDEX] * bool(rows) + [COMPARISON_PAGE] * bool(comparison)
     names += [INTERACTIONS_PAGE] * bool(interactions.reads)
     links = {name: [other for other in names if other != name] for name in names}
     pages = {INDEX: index_text(rows, links[INDEX])} if INDEX in names else {}

@@ -10,26 +10,26 @@ from iris_rna.model import describe_changes as words
 from iris_rna.model.comparison import Change, Comparison, SwitchChange
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.report.figures import changes as figures
+from iris_rna.report.figures.changes import MOST_ROWS
 from iris_rna.report.figures.plate import Plate, house_style
-from iris_rna.report.page import PageFigure, page_figure
+from iris_rna.report.inline_svg import PageFigure, page_figure
 from iris_rna.report.templating import render
 from iris_rna.runtime.errors import IrisError
 
 MOST_DRAWN = 8  # RNAs on the page, over all conditions
-MOST_ROWS = 500  # for each condition; changes.tsv has them all
 
 
 @dataclass(frozen=True)
 class Part:
-    """One condition against the first. `drawn` has figures by RNA."""
+    """One condition against the first. Rows are numbered, and `drawn` has figures by RNA."""
 
     condition: str
     column: int
     headline: str
     sentences: list[str]
-    changes: list[Change]
-    switches: list[SwitchChange]
-    volcano: list[PageFigure]
+    changes: list[tuple[int, Change]]
+    switches: list[tuple[int, SwitchChange]]
+    overviews: dict[str, PageFigure]
     drawn: dict[str, list[PageFigure]]
 
 
@@ -68,6 +68,10 @@ def _drawn_rnas(comparison: Comparison, condition: str) -> list[str]:
     return [rna for rna, _ in counts.most_common(most)] or [each.place.rna1 for each in own[:1]]
 
 
+def _switches(comparison: Comparison, condition: str) -> list[SwitchChange]:
+    return [each for each in comparison.switch_changes if each.condition == condition][:MOST_ROWS]
+
+
 def comparison_plates(
     folder: Path, comparison: Comparison
 ) -> Iterator[tuple[str, str, str, str, Plate]]:
@@ -76,6 +80,9 @@ def comparison_plates(
     for condition in (each.name for each in comparison.conditions[1:]):
         column = _column(comparison, condition)
         yield "volcano", f"volcano-{column}", condition, "", figures.volcano(comparison, condition)
+        if switches := _switches(comparison, condition):
+            plate = figures.switch_changes(comparison, switches)
+            yield "switches", f"switches-{column}", condition, "", plate
         for rna in _drawn_rnas(comparison, condition):
             own = comparison.folders[rna][column].replace("/", "-")
             for kind, plate in rna_figures(folder, comparison, rna, condition).items():
@@ -86,19 +93,21 @@ def comparison_page(folder: Path, comparison: Comparison, links: list[str]) -> s
     """`links` names the run's other pages."""
     drawn: dict[str, dict[str, list[PageFigure]]] = {}
     with house_style():
-        for kind, name, condition, rna, plate in comparison_plates(folder, comparison):
-            drawn.setdefault(condition, {}).setdefault(rna, []).append(
-                page_figure(plate, kind, name)
-            )
+        plates = comparison_plates(folder, comparison)
+        for number, (kind, _, condition, rna, plate) in enumerate(plates, 1):
+            saved_as = "_".join(filter(None, (rna, condition, kind)))
+            unique = f"{kind}-{number}"  # a folder's name may not do as an id
+            own = drawn.setdefault(condition, {}).setdefault(rna, [])
+            own.append(page_figure(plate, kind, unique, saved_as))
     parts = [
         Part(
             name,
             _column(comparison, name),
             words.headline(comparison, name),
             list(words.main_changes(comparison, name)),
-            words.ranked(comparison, name)[:MOST_ROWS],
-            [each for each in comparison.switch_changes if each.condition == name][:MOST_ROWS],
-            drawn[name].pop(""),
+            list(enumerate(words.ranked(comparison, name)[:MOST_ROWS], 1)),
+            list(enumerate(_switches(comparison, name), 1)),
+            {figure.kind: figure for figure in drawn[name].pop("")},
             drawn[name],
         )
         for name in (each.name for each in comparison.conditions[1:])

@@ -56,6 +56,8 @@ def exports(ensemble: Ensemble) -> dict[str, str]:
         if ensemble.locus:
             files[f"{track}.genome.bp"] = genome_track(ensemble.locus, classes)
     files["helices.tsv"] = helix_table(ensemble, list_helices(ensemble))
+    if ruled_out := list_helices(ensemble, ruled_out=True):
+        files["ruled_out_helices.tsv"] = helix_table(ensemble, ruled_out)
     if "read_model" in ensemble.parameters:
         files["duplexes.tsv"] = group_table(ensemble)
     if len(ensemble.domains) > 1:

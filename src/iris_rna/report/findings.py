@@ -5,14 +5,18 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 
 from iris_rna.model.describe import counted, largest_missed
-from iris_rna.model.ensemble import Ensemble
+from iris_rna.model.ensemble import Ensemble, Group
 from iris_rna.model.helix_list import ListedHelix, domains_of
 from iris_rna.model.interactions import Arm, Interaction
 from iris_rna.model.settings import MIN_READS
+from iris_rna.model.unexplained import unexplained_groups
 from iris_rna.report.templating import percent
 from iris_rna.report.view import View
 
 WELL_SEEN = 10  # reads
+MOST_NAMED = 3
+LONG_RANGE = 200  # nt from strand to strand
+LARGE_SHARE = 0.1  # of the reads
 
 
 def _have(count: int) -> str:
@@ -28,6 +32,10 @@ def _joined(words: Sequence[str]) -> str:
     return " and ".join(filter(None, [", ".join(words[:-1]), words[-1]]))
 
 
+def _unexplained_share(ensemble: Ensemble) -> float:
+    return sum(group.reads for group in unexplained_groups(ensemble)) / max(ensemble.reads.used, 1)
+
+
 def headline(ensemble: Ensemble) -> str:
     domains = domains_of(ensemble)
     if len(domains) > 1:
@@ -41,6 +49,8 @@ def headline(ensemble: Ensemble) -> str:
         answer = f"{len(states)} states, at {_joined([percent(s.proportion) for s in states])}"
     else:
         answer = "One state"
+        if (share := _unexplained_share(ensemble)) >= LARGE_SHARE:
+            answer += f", but {percent(share)} of the reads are in groups that it does not explain"
     return answer if ensemble.reads.used else f"{answer}, predicted without reads"
 
 
@@ -64,23 +74,43 @@ def basis(ensemble: Ensemble) -> str:
     )
 
 
-def strong_groups(ensemble: Ensemble) -> Iterator[str]:
+def long_range(
+    ensemble: Ensemble, helices: Sequence[ListedHelix]
+) -> tuple[list[ListedHelix], ListedHelix | None]:
+    """The best-read helices between distant strands, and a well-read one that reaches farther."""
+
+    def reach(each: ListedHelix) -> int:
+        return each.helix.right.start - each.helix.left.end
+
+    several = len(ensemble.domains) > 1
+    distant = [
+        each
+        for each in helices
+        if each.helix.reads and not each.is_ruled_out
+        if reach(each) >= LONG_RANGE and (each.is_between_domains or not several)
+    ]
+    best = sorted(distant, key=lambda each: -each.helix.reads)[:MOST_NAMED]
+    farthest = max((h for h in distant if h.helix.reads >= WELL_SEEN), key=reach, default=None)
+    return best, None if farthest in best else farthest
+
+
+def strong_groups(ensemble: Ensemble) -> str:
     """What the reads show, whether or not the states explain it."""
-    if not (called := [group for group in ensemble.groups if group.is_significant]):
-        return
-    left_out = [group for group in called if not group.is_explained]
-    yield f"The reads stand out from the background in {counted(len(called), 'duplex group')}."
-    if left_out:
-        largest = max(left_out, key=lambda group: group.reads)
-        yield (
-            f"The fold has no helix for {len(left_out):,} of them; the largest is group "
-            f"{largest.number}, with {counted(largest.reads, 'read')}."
-        )
-    if ensemble.conflicts:
-        yield (
-            f"Two groups need the same bases in {counted(len(ensemble.conflicts), 'case')}. "
-            "Such a conflict may be another fold or a tertiary contact; only a switch is a finding."
-        )
+    if not (called := sum(group.is_significant for group in ensemble.groups)):
+        return ""
+    found = f"The reads stand out from the background in {counted(called, 'duplex group')}."
+    if not (left_out := unexplained_groups(ensemble)):
+        return found
+    return (
+        f"{found} No state pairs the arms of {len(left_out):,} of them, with "
+        f"{percent(_unexplained_share(ensemble))} of all reads."
+    )
+
+
+def largest_unexplained(ensemble: Ensemble) -> list[Group]:
+    """The first few, and any other with a twentieth of the reads."""
+    groups = enumerate(unexplained_groups(ensemble))
+    return [g for rank, g in groups if rank < MOST_NAMED or 20 * g.reads >= ensemble.reads.used]
 
 
 def differences(view: View) -> Iterator[str]:

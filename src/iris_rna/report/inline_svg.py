@@ -1,15 +1,12 @@
 """A figure as SVG inside a page, with shapes to point at."""
 
-import base64
 import re
-import zlib
+from dataclasses import dataclass
 from xml.etree import ElementTree
 from xml.etree.ElementTree import Element
 
-import numpy as np
 from markupsafe import Markup
 
-from iris_rna.report.figures.colouring import LAYER
 from iris_rna.report.figures.plate import POINTS, Plate
 
 SVG, XLINK = "http://www.w3.org/2000/svg", "http://www.w3.org/1999/xlink"
@@ -26,9 +23,7 @@ def _spell_for_html(element: Element) -> None:
 def _make_ids_unique(element: Element, name: str) -> None:
     """Matplotlib numbers the parts of every figure alike, and a page holds many figures."""
     own = element.attrib.pop("id", "")
-    if own.startswith(LAYER):
-        element.set("class", own)
-    elif own and element.tag != "g":
+    if own and element.tag != "g":
         element.set("id", f"{name}-{own}")
     for key, value in element.items():
         if key == "xlink:href" and value.startswith("#"):
@@ -45,20 +40,17 @@ def _shorten_numbers(element: Element) -> None:
 
 
 def _hotspots(plate: Plate) -> Element:
-    shapes = []
-    for what, number, axes, outline in plate.hotspots:
-        x, y = axes.transData.transform(outline).T * POINTS / plate.dpi
-        points = np.column_stack([x, plate.get_figheight() * POINTS - y]).round(1)
-        listed = " ".join(map(str, points.ravel().tolist()))
-        shapes.append((-np.ptp(points, axis=0).sum(), f"data-{what}", str(number), listed))
     group = Element("g", {"class": "hotspots"})
-    # The smallest lie on top, so that each can be reached.
-    for _, key, value, listed in sorted(shapes):
-        group.append(Element("polygon", {key: value, "points": listed}))
+    # The first are the weightiest, so they lie on top.
+    for mark, axes, place in reversed(plate.hotspots):
+        x, y = axes.transData.transform(place) * POINTS / plate.dpi
+        path = f"M{x:.1f} {plate.get_figheight() * POINTS - y:.1f}h.3"
+        look = {"class": "point", "stroke-width": "8"}
+        group.append(Element("path", {"data-mark": mark, "d": path, **look}))
     return group
 
 
-def inline_svg(plate: Plate, name: str) -> Markup:
+def _inline_svg(plate: Plate, name: str) -> Markup:
     """`name` makes its ids unique."""
     root = ElementTree.fromstring(plate.to_bytes("svg"))
     for element in root.iter():
@@ -70,6 +62,13 @@ def inline_svg(plate: Plate, name: str) -> Markup:
     return Markup(" ".join(ElementTree.tostring(root, "unicode").split()))
 
 
-def packed(svg: str) -> str:
-    """For the page to unpack when it is looked at: a genome's figures would be 20 MB."""
-    return base64.b64encode(zlib.compress(svg.encode(), 4)).decode()
+@dataclass(frozen=True)
+class PageFigure:
+    kind: str
+    id: str  # unique on its page
+    name: str  # of its download
+    svg: str
+
+
+def page_figure(plate: Plate, kind: str, unique: str, name: str) -> PageFigure:
+    return PageFigure(kind, unique, name, _inline_svg(plate, unique))

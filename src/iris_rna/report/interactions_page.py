@@ -4,12 +4,13 @@ from collections.abc import Iterator
 from itertools import zip_longest
 
 from iris_rna.model.interactions import Interaction, Interactions
-from iris_rna.report.figures.interactions import contact_map, network
+from iris_rna.report.figures.interactions import contact_map, evidence, network
 from iris_rna.report.figures.plate import Plate, house_style
-from iris_rna.report.page import page_figure
+from iris_rna.report.inline_svg import page_figure
 from iris_rna.report.templating import render
 
 MOST_MAPS, MOST_ROWS, MOST_HYBRIDS = 30, 500, 100
+HYBRID_BLOCK = 10  # columns
 
 
 def hybrid_lines(group: Interaction) -> tuple[str, str, str]:
@@ -37,11 +38,20 @@ def hybrid_lines(group: Interaction) -> tuple[str, str, str]:
     return f"5\N{PRIME} {first} 3\N{PRIME}", f"   {bars}", f"3\N{PRIME} {second} 5\N{PRIME}"
 
 
+def _in_blocks(lines: tuple[str, ...]) -> list[list[str]]:
+    """So that a long hybrid wraps, with its lines kept together."""
+    width = max(map(len, lines))
+    starts = range(0, width, HYBRID_BLOCK)
+    return [[line.ljust(width)[at : at + HYBRID_BLOCK] for line in lines] for at in starts]
+
+
 def interaction_plates(found: Interactions, most_maps: int) -> Iterator[tuple[str, str, Plate]]:
     """Each figure's kind and file name. A map is numbered by its row in rna_pairs.tsv."""
     yield "network", "network", network(found)
+    if found.groups:
+        yield "evidence", "evidence", evidence(found.groups[:MOST_ROWS])
     for number, pair in enumerate(found.pairs[:most_maps], 1):
-        yield "contacts", f"contacts-{number}", contact_map(pair, found.groups)
+        yield "between", f"contacts-{number}", contact_map(pair, found.groups)
 
 
 def interactions_page(found: Interactions, folders: dict[str, str], links: list[str]) -> str:
@@ -49,17 +59,21 @@ def interactions_page(found: Interactions, folders: dict[str, str], links: list[
     called = {group.rnas for group in found.significant}
     count = min(len(called) or len(found.pairs), MOST_MAPS)
     with house_style():
-        overview, *maps = (
-            page_figure(plate, kind, name) for kind, name, plate in interaction_plates(found, count)
-        )
+        plates = {name: (plate, kind) for kind, name, plate in interaction_plates(found, count)}
+        names = {f"contacts-{n}": "_".join(p.rnas) for n, p in enumerate(found.pairs[:count], 1)}
+        drawn = {
+            name: page_figure(*plate, name, f"{names.get(name, 'interactions')}_{name}")
+            for name, plate in plates.items()
+        }
     duplexes = [group for group in found.groups if group.kind == "duplex"][:MOST_HYBRIDS]
     return render(
         "interactions.html",
         found=found,
-        overview=overview,
-        maps=list(zip(found.pairs, maps, strict=False)),
+        overview=drawn.pop("network"),
+        evidence=drawn.pop("evidence", None),
+        maps=list(zip(found.pairs, drawn.values(), strict=False)),
         groups=found.groups[:MOST_ROWS],
-        hybrids=[(group, hybrid_lines(group)) for group in duplexes],
+        hybrids=[(group, _in_blocks(hybrid_lines(group))) for group in duplexes],
         folders=folders,
         links=links,
     )

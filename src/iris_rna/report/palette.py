@@ -14,6 +14,8 @@ DISTINCT = (
     "#332288",
 )
 INK, SOFT_INK, SHARED, FAINT = "#1d2329", "#59636e", "#a4abb3", "#d9dde1"
+# For what must stand out and is no state.
+ACCENT, SECOND_ACCENT = "#8e24aa", "#8c6d1f"
 
 # Each ramp darkens steadily, so it also reads in grey.
 PROBABILITY = ("#f0d264", "#7fbfae", "#1c6fc0")

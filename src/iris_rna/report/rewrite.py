@@ -19,9 +19,10 @@ from iris_rna.model.summary import OK, SummaryRow
 from iris_rna.report import FIGURE_FORMATS, overview_pages, result_files
 from iris_rna.report.comparison_page import comparison_plates
 from iris_rna.report.figures import KINDS
+from iris_rna.report.figures.drawing import LONGEST_DRAWN
 from iris_rna.report.figures.plate import Plate
 from iris_rna.report.interactions_page import interaction_plates
-from iris_rna.report.page import figure_name, kinds_for, report_page
+from iris_rna.report.page import report_page
 from iris_rna.report.view import View
 from iris_rna.runtime.disk import require_writable
 from iris_rna.runtime.errors import FormatError, IrisError
@@ -35,16 +36,35 @@ from iris_rna.store.result_folder import ResultFolder
 RNAS_PER_WORKER = 2  # with fewer, a process takes longer to start than it saves
 
 
+def _kinds_for(view: View) -> Iterator[str]:
+    """The figures that a stretch has the data for, but for the one that needs an alignment."""
+    if view.spans_domains:
+        yield "overview"
+    else:
+        yield "arcs"
+        if view.length <= LONGEST_DRAWN:
+            yield "structure"
+    if len(view.duplexes):
+        yield from ("support",) if view.spans_domains else ("reads", "support")
+    if not view.spans_domains:
+        yield "probabilities"
+    if view.reactivity is not None and view.number is None:
+        yield "reactivity"
+    if not view.spans_domains and view.length <= LONGEST_DRAWN:
+        yield "landscape"
+
+
 def _figure_files(
     view: View, formats: Sequence[str], covariation: Any
 ) -> Iterator[tuple[str, bytes]]:
-    wanted: dict[str, dict[str, Any]] = {kind: {} for kind in kinds_for(view)}
+    wanted: dict[str, dict[str, Any]] = {kind: {} for kind in _kinds_for(view)}
     if covariation is not None:
         wanted["conservation"] = {"mutual_information": covariation}
     for kind, options in wanted.items() if formats else ():
         plate = KINDS[kind](view, **options)
+        name = kind if view.number is None else f"domain-{view.number}-{kind}"
         for suffix in formats:
-            yield f"{figure_name(view, kind)}.{suffix}", plate.to_bytes(suffix)
+            yield f"{name}.{suffix}", plate.to_bytes(suffix)
 
 
 def _rewrite(

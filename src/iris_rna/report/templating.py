@@ -1,14 +1,18 @@
-"""The Jinja environment of both pages. Everything is escaped unless it is marked as markup."""
+"""The Jinja environment of all pages. Everything is escaped unless it is marked as markup."""
 
 from functools import cache
+from string import ascii_uppercase
 from typing import Any
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
 
+from iris_rna.formats.file_names import COMPARISON_PAGE, INDEX, INTERACTIONS_PAGE
 from iris_rna.model.describe import counted
 from iris_rna.report import palette
 from iris_rna.runtime.version import __version__
 from iris_rna.store.output_folder import PAGE_MARK
+
+PAGE_NAMES = {INDEX: "All RNAs", COMPARISON_PAGE: "Comparison", INTERACTIONS_PAGE: "Between RNAs"}
 
 
 def percent(share: float) -> str:
@@ -43,7 +47,11 @@ def _environment() -> Environment:
         width="{:.1%}".format,
     )
     environment.globals.update(
-        page_mark=PAGE_MARK.decode(), version=__version__, state_colours=palette.DISTINCT
+        page_mark=PAGE_MARK.decode(),
+        version=__version__,
+        state_colours=palette.DISTINCT,
+        letters=ascii_uppercase,
+        page_names=PAGE_NAMES,
     )
     return environment
 

@@ -1,6 +1,5 @@
 """The stretch of a result that a figure shows: one domain, or all that was folded."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from functools import cached_property
 from string import ascii_uppercase
@@ -12,10 +11,10 @@ from iris_rna.methods.paper.score import support_matrix
 from iris_rna.model.describe import counted
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.ensemble import Domain, Ensemble
-from iris_rna.model.helix_list import ListedHelix, domains_of, list_helices
+from iris_rna.model.helix_list import domains_of, list_helices
 from iris_rna.model.rna import Span
 from iris_rna.model.settings import PROBES
-from iris_rna.model.structure import PairProbabilities, Pairs, as_pairs, pair_keys
+from iris_rna.model.structure import PairProbabilities, Pairs, pair_keys
 from iris_rna.runtime.errors import IrisError
 
 MOST_CELLS = 400  # along a side of a map; longer stretches put several bases in a cell
@@ -30,12 +29,7 @@ def _all_domains(ensemble: Ensemble) -> Domain:
 class View:
     """Its arrays count from the stretch's first base; adding `first` gives printed positions."""
 
-    def __init__(
-        self,
-        ensemble: Ensemble,
-        domain: int | None = None,
-        helices: Sequence[ListedHelix] | None = None,
-    ) -> None:
+    def __init__(self, ensemble: Ensemble, domain: int | None = None) -> None:
         domains = domains_of(ensemble)
         if domain is not None and domain not in range(1, len(domains) + 1):
             raise IrisError(
@@ -50,12 +44,6 @@ class View:
         self.sequence = ensemble.sequence[self.span.slice]
         self.letters = ascii_uppercase[: len(self.states)]
         self.cell = -(-self.length // (MOST_CELLS // 2 if self.spans_domains else MOST_CELLS))
-        self.helices = [
-            listed
-            for listed in (list_helices(ensemble) if helices is None else helices)
-            if self.span.start <= listed.helix.left.start
-            if listed.helix.right.end <= self.span.end
-        ]
 
     @classmethod
     def of(cls, source: "Ensemble | View", domain: int | None) -> "View":
@@ -66,16 +54,25 @@ class View:
             fix = "Choose a domain" if self.spans_domains else "Predict a shorter region"
             raise IrisError(f"{figure} holds {longest:,} bases, not {self.length:,}. {fix}.")
 
+    @property
+    def name(self) -> str:
+        condition = self.ensemble.parameters.get("condition")
+        return self.ensemble.rna if condition is None else f"{self.ensemble.rna} in {condition}"
+
+    def proportion_label(self, index: int) -> str:
+        state = self.states[index]
+        label = f"State {self.letters[index]}, {state.proportion:.0%}"
+        if state.interval:
+            label += " (90% interval {:.0%} to {:.0%})".format(*state.interval)
+        return label
+
     def state_label(self, index: int) -> str:
         state, name = self.states[index], f"State {self.letters[index]}"
         if self.spans_domains:
             return f"{name} of each domain" if len(self.states) > 1 else name
         if len(self.states) == 1:
             return f"{name}, {state.free_energy:.1f} kcal/mol".replace("-", "\N{MINUS SIGN}")
-        label = f"{name}, {state.proportion:.0%}"
-        if state.interval:
-            label += " (90% interval {:.0%} to {:.0%})".format(*state.interval)
-        return label
+        return self.proportion_label(index)
 
     @cached_property
     def pairs(self) -> list[Pairs]:
@@ -85,20 +82,10 @@ class View:
         return np.all([np.isin(pair_keys(pairs), pair_keys(own)) for own in self.pairs], axis=0)
 
     @cached_property
-    def stems(self) -> dict[int, Pairs]:
-        """The pairs of each helix, by its number."""
-        return {each.number: each.helix.pairs - self.span.start for each in self.helices}
-
-    @property
-    def long_range_helices(self) -> list[ListedHelix]:
-        chosen = set(self.ensemble.long_range_helices)
-        return [each for each in self.helices if each.helix in chosen]
-
-    def stems_in(self, state: int) -> dict[int, Pairs]:
-        """The part of each helix that a state holds."""
-        held = set(map(tuple, self.pairs[state].tolist()))
-        parts = {n: [p for p in s.tolist() if tuple(p) in held] for n, s in self.stems.items()}
-        return {number: as_pairs(part) for number, part in parts.items() if part}
+    def long_range_stems(self) -> list[tuple[Pairs, float]]:
+        """The pairs and the probability of each helix between domains."""
+        between = (each.helix for each in list_helices(self.ensemble) if each.is_between_domains)
+        return [(helix.pairs - self.span.start, helix.probability) for helix in between]
 
     @cached_property
     def probabilities(self) -> PairProbabilities:
@@ -126,9 +113,14 @@ class View:
 
     @property
     def reactivity_name(self) -> str:
-        """The probe is named only if it is one of ours: figures hold no text from files."""
         probe = self.ensemble.parameters.get("probe")
         return f"{probe} reactivity" if probe in PROBES else "Reactivity"
+
+    @property
+    def reactivity_top(self) -> float:
+        """Where the scale of colours ends."""
+        known = self.reactivity
+        return 1 if known is None else max(1, round(float(np.nanquantile(known, 0.95)), 1))
 
     @cached_property
     def duplexes(self) -> Duplexes:

@@ -1,14 +1,12 @@
 """Each state's pairs as arcs over the sequence."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.report import palette
 from iris_rna.report.figures.colouring import Colouring
 from iris_rna.report.figures.plate import POINTS, WIDTH, Plate, along_sequence, house_style
-from iris_rna.report.figures.strokes import arches, letters, ribbon, strokes
+from iris_rna.report.figures.strokes import arches, letters, strokes
 from iris_rna.report.view import View
 
 SIDE, TITLE, AXIS, KEY = 0.25, 0.24, 0.6, 0.34  # inches
@@ -21,11 +19,11 @@ def arcs(
     ensemble: Ensemble | View,
     *,
     domain: int | None = None,
-    colour_by: str | Sequence[str] | None = None,
+    colour_by: str | None = None,
 ) -> Plate:
     """`colour_by` is "state", "probability", "support" or "reactivity"."""
     view = View.of(ensemble, domain)
-    colourings = Colouring.chosen(view, colour_by)
+    colouring = Colouring.chosen(view, colour_by)
     width = WIDTH - 2 * SIDE
     pitch = POINTS * width / view.length
     strip = 0.14 if pitch >= SMALLEST_LETTER_PITCH else 0.0  # for the sequence
@@ -52,17 +50,12 @@ def arcs(
         )
         ends = view.pairs[state] + view.first
         shapes = arches(ends, baseline, -rise, power)
-        for colouring in colourings:
-            colouring.claim(strokes(axes, shapes, colouring.of_pairs(state), line, curved=True))
+        strokes(axes, shapes, colouring.of_pairs(state), line, curved=True)
         backbone = np.array([[(end, baseline) for end in axes.get_xlim()]])
         strokes(axes, backbone, palette.SOFT_INK, 0.6)
         if strip:
             places = np.arange(view.length) + view.first
             centres = np.column_stack([places, np.full(view.length, baseline + strip / 2 + 0.02)])
             letters(axes, centres, view.sequence, min(1.2 * pitch, 8))
-        for number, stem in view.stems_in(state).items():
-            outline = ribbon(stem[0] + view.first, stem[-1] + view.first, baseline, -rise, power)
-            plate.mark("helix", number, axes, outline)
-    for colouring in colourings:
-        colouring.draw_key(plate, SIDE, height + AXIS, for_bases=False)
-    return plate
+    colouring.draw_key(plate, SIDE, height + AXIS, for_bases=False)
+    return plate.titled(view, f"base pairs, coloured by {colouring.name}")

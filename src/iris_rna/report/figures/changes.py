@@ -7,7 +7,7 @@ from matplotlib.axes import Axes
 from numpy.typing import NDArray
 from scipy.ndimage import gaussian_filter
 
-from iris_rna.model.comparison import Change, Comparison
+from iris_rna.model.comparison import Change, Comparison, SwitchChange
 from iris_rna.model.describe_changes import ranked
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.read_model import ReadModel
@@ -20,13 +20,23 @@ from iris_rna.report.view import View
 
 DOWN, UP = palette.DIVERGING[0], palette.DIVERGING[-1]
 MOST_LABELLED, MOST_MARKS = 6, 5000
+MOST_ROWS = 500  # of the page's tables, for each condition
 SMALLEST_Q = 1e-300
 MAP_CELLS, MAP_PRIOR_READS, MAP_RANGE = 200, 8.0, 2.0
 SHORTEST_BAND = 150  # nt; nearer reads are too few clusters to be scaled apart
 
 
-def _colour(change: Change) -> str:
+def _colour(change: Change | SwitchChange) -> str:
     return palette.SHARED if not change.is_significant else UP if change.log2_change > 0 else DOWN
+
+
+def _significance_key(plate: Plate, top: float) -> None:
+    keys = zip(("Down", "Up", "q of 0.05 or more"), (DOWN, UP, palette.SHARED), strict=True)
+    plate.symbol_key(LEFT, top, [symbol(name, colour, "o", 4) for name, colour in keys])
+
+
+def _row_mark(table: str, comparison: Comparison, condition: str, number: int) -> str:
+    return f"{table}-{[each.name for each in comparison.conditions].index(condition)}-{number}"
 
 
 def _name_points(axes: Axes, changes: Sequence[Change], points: NDArray, several: bool) -> None:
@@ -56,6 +66,8 @@ def volcano(comparison: Comparison, condition: str) -> Plate:
     axes = plate.panel(LEFT, 0.3, 3.6, 2.6)
     colours = [_colour(each) for each in changes[::-1]]
     axes.scatter(points[::-1, 0], points[::-1, 1], s=9, c=colours, lw=0, clip_on=False)
+    for number, point in enumerate(points[:MOST_ROWS], 1):
+        plate.mark(_row_mark("change", comparison, condition, number), axes, point)
     reach = 1.1 * np.abs(points[:, 0]).max(initial=1)
     axes.set(
         xlim=(-reach, reach), xlabel=f"log2 fold change, {label(condition)} over {label(reference)}"
@@ -65,14 +77,35 @@ def volcano(comparison: Comparison, condition: str) -> Plate:
         axes.set(ylim=(0, 1.08 * points[:, 1].max(initial=1.5 * threshold)))
         axes.set_ylabel("\N{MINUS SIGN}log10 q-value")
         axes.axhline(threshold, color=palette.SOFT_INK, lw=0.5, ls=(0, (4, 3)))
-        keys = zip(("Down", "Up", "q of 0.05 or more"), (DOWN, UP, palette.SHARED), strict=True)
-        plate.symbol_key(LEFT, 0.12, [symbol(name, colour, "o", 4) for name, colour in keys])
+        _significance_key(plate, 0.12)
         _name_points(axes, changes, points, len(comparison.folders) > 1)
     else:
         axes.set(yscale="log", ylabel="Reads")
         ticks = [tick for tick in 10 ** np.arange(1, 8) if tick <= points[:, 1].max(initial=10)]
         axes.set_yticks(ticks, [f"{tick:,}" for tick in ticks])
         axes.minorticks_off()
+    return plate
+
+
+@house_style()
+def switch_changes(comparison: Comparison, switches: Sequence[SwitchChange]) -> Plate:
+    """The change of the odds of each switch of one condition, with its 90% interval."""
+    condition, numbers = switches[0].condition, np.arange(len(switches)) + 1
+    width = float(np.clip(0.3 * len(switches), 1.6, WIDTH - LEFT - RIGHT))
+    plate = Plate(2.5, max(LEFT + width + RIGHT, 4.4))
+    axes = plate.panel(LEFT, 0.45, width, 1.6)
+    colours = [_colour(each) for each in switches]
+    axes.axhline(0, color=palette.SOFT_INK, lw=0.5, ls=(0, (4, 3)))
+    axes.vlines(numbers, *np.transpose([each.interval for each in switches]), colours, lw=1)
+    axes.scatter(numbers, [each.log2_change for each in switches], s=14, c=colours, lw=0)
+    axes.set(xlim=(0.4, len(switches) + 0.6), xlabel="Switch", ylabel="log2 odds change")
+    axes.locator_params("x", integer=True, min_n_ticks=1)
+    for number, each in enumerate(switches, 1):
+        mark = _row_mark("switch", comparison, condition, number)
+        plate.mark(mark, axes, (number, each.log2_change))
+    title = f"{label(condition)} over {label(comparison.conditions[0].name)}"
+    plate.write(LEFT, 0.1, title, weight="bold", size=8)
+    _significance_key(plate, 0.28)
     return plate
 
 
@@ -159,7 +192,7 @@ def difference_map(reference: Ensemble, other: Ensemble, changes: Sequence[Chang
     rates = (first / (1 - share), second / share)
     prior = MAP_PRIOR_READS / (4 * share * (1 - share))
     ratio = np.log2((rates[1] + prior) / (rates[0] + prior))
-    scale = Scale.linear("log2 ratio of reads", palette.DIVERGING, -MAP_RANGE, MAP_RANGE)
+    scale = Scale.linear("log2 ratio of smoothed reads", palette.DIVERGING, -MAP_RANGE, MAP_RANGE)
     grid = Grid(view, 1)
     pixels = np.where(np.abs(ratio)[..., None] < 0.2, np.uint8(255), scale.pixels(ratio))
     axes = grid.draw(0, "{}, {} over {}".format(label(reference.rna), *names), pixels)

@@ -1,9 +1,6 @@
 """What the pairs and bases of a structure can be coloured by."""
 
-from collections.abc import Iterable, Sequence
-
 import numpy as np
-from matplotlib.artist import Artist
 from numpy.typing import NDArray
 
 from iris_rna.model.settings import one_of
@@ -14,7 +11,6 @@ from iris_rna.report.view import View
 from iris_rna.runtime.errors import IrisError
 
 COLOURINGS = ("state", "probability", "support", "reactivity")
-LAYER = "layer-"  # starts the id of what a page shows and hides
 RAMPS = {"support": palette.SUPPORT, "reactivity": palette.REACTIVITY}
 WHITE_UNDER_LETTERS = 0.42
 # By colouring, and by whether it is for bases.
@@ -36,39 +32,30 @@ def _scale(view: View, name: str, white: float) -> Scale:
     ramp = [tint(colour, white) for colour in RAMPS.get(name, palette.PROBABILITY)]
     if name == "support":
         return Scale.of_support(ramp, view.support.max())
-    if name == "reactivity" and view.reactivity is not None:
-        top = max(1, np.nanquantile(view.reactivity, 0.95))
-        return Scale.linear(view.reactivity_name, ramp, 0, top)
+    if name == "reactivity":
+        return Scale.linear(view.reactivity_name, ramp, 0, view.reactivity_top)
     return Scale.linear("Probability", ramp)
 
 
 class Colouring:
     """Colours under letters are `pale`, so that the letters can be read."""
 
-    def __init__(self, view: View, name: str, layered: bool, pale: bool) -> None:
-        self.view, self.name, self.layered = view, name, layered
+    def __init__(self, view: View, name: str, pale: bool) -> None:
+        self.view, self.name = view, name
         self.white = WHITE_UNDER_LETTERS if pale else 0
         self.scale = _scale(view, name, self.white)
         self.shared = tint(palette.SHARED, self.white)
 
     @classmethod
-    def chosen(
-        cls, view: View, colour_by: str | Sequence[str] | None, *, pale: bool = False
-    ) -> list["Colouring"]:
-        """Several are drawn over each other, as layers for a page to switch between."""
+    def chosen(cls, view: View, colour_by: str | None, *, pale: bool = False) -> "Colouring":
         possible = colourings_of(view)
-        asked = [colour_by] if isinstance(colour_by, str) else colour_by or possible[:1]
-        names = [one_of(COLOURINGS, name, "The colouring") for name in asked]
-        if lacking := [name for name in names if name not in ("state", *possible)]:
+        name = one_of(COLOURINGS, colour_by or possible[0], "The colouring")
+        if name not in ("state", *possible):
             raise IrisError(
-                f"Bases {view.span} of this result have no {lacking[0]} to colour by. "
+                f"Bases {view.span} of this result have no {name} to colour by. "
                 f"Choose {' or '.join(possible)}."
             )
-        return [cls(view, name, len(names) > 1, pale) for name in names]
-
-    def claim(self, artists: Iterable[Artist]) -> None:
-        for artist in artists if self.layered else ():
-            artist.set_gid(LAYER + self.name)
+        return cls(view, name, pale)
 
     def _of_state(self, state: int) -> str:
         return tint(palette.distinct(state), self.white)
@@ -101,10 +88,8 @@ class Colouring:
             label = "Only in {}" if len(letters) == 2 else "Others of {}"
             for index, letter in enumerate(letters if len(letters) > 1 else ""):
                 symbols.append(symbol(label.format(letter), self._of_state(index)))
-            self.claim([plate.symbol_key(left, top + 0.04, symbols, ncols=min(len(symbols), 4))])
+            plate.symbol_key(left, top + 0.04, symbols, ncols=min(len(symbols), 4))
             return
-        self.claim(plate.colour_key(left, top, self.scale))
+        plate.colour_key(left, top, self.scale)
         if remark := REMARKS.get((self.name, for_bases)):
-            self.claim(
-                [plate.write(left + KEY_WIDTH + 0.2, top + 0.04, remark, color=palette.SOFT_INK)]
-            )
+            plate.write(left + KEY_WIDTH + 0.2, top + 0.04, remark, color=palette.SOFT_INK)

@@ -9,7 +9,7 @@ from iris_rna.model.helix_list import domains_of
 from iris_rna.report import palette
 from iris_rna.report.figures.plate import WIDTH, Plate, along_sequence, box, house_style, symbol
 from iris_rna.report.figures.scales import Scale
-from iris_rna.report.figures.strokes import arches, ribbon, strokes
+from iris_rna.report.figures.strokes import arches, strokes
 from iris_rna.report.view import View
 
 LEFT, RIGHT, ARCS, BAR, NUMBERS, DEPTH, BELOW = 0.85, 0.2, 1.5, 0.3, 0.22, 0.65, 0.9  # inches
@@ -19,18 +19,16 @@ DIGIT = 0.06
 
 
 def _long_range(plate: Plate, axes: Axes, view: View, scale: Scale) -> None:
-    listed = view.long_range_helices
+    listed = view.long_range_stems
     if not listed:
         plate.write(LEFT + SPAN / 2, ARCS - 0.25, "None", ha="center", color=palette.SOFT_INK)
         return
-    stems = [view.stems[each.number] + view.first for each in listed]
+    stems = [stem + view.first for stem, _ in listed]
     middles = np.array([stem.mean(axis=0) for stem in stems])
     # Height grows with the root of the span, or the shorter helices would vanish.
     curve = ARCS, -(ARCS - 0.12) / np.sqrt(np.diff(middles).max()), 0.5
-    colours = scale(np.array([each.helix.probability for each in listed]))
+    colours = scale(np.array([probability for _, probability in listed]))
     strokes(axes, arches(middles, *curve), colours, 0.9, curved=True)
-    for each, middle in zip(listed, middles, strict=True):
-        plate.mark("helix", each.number, axes, ribbon(middle, middle, *curve))
 
 
 def _domains(plate: Plate, axes: Axes, view: View) -> None:
@@ -41,7 +39,6 @@ def _domains(plate: Plate, axes: Axes, view: View) -> None:
         for index in range(len(domain.structures)):
             boxes.append(box(start, edges[index], end, edges[index + 1]))
             colours.append(palette.distinct(index) if len(edges) > 2 else palette.FAINT)
-        plate.mark("domain", number, axes, box(start, ARCS, end, ARCS + BAR))
         middle = LEFT + SPAN * ((start + end) / 2 - view.first) / view.length
         half = DIGIT * len(str(number)) / 2 + 0.02
         if middle - half >= numbered_to:
@@ -85,4 +82,4 @@ def overview(ensemble: Ensemble | View) -> Plate:
     ]
     look = {"loc": "center right", "ncols": min(len(symbols), 6)}
     plate.symbol_key(WIDTH - RIGHT, top + DEPTH + 0.6, symbols, **look)
-    return plate
+    return plate.titled(view, "domains, and helices between them")

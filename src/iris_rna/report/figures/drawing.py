@@ -1,6 +1,5 @@
 """Each state as a 2D drawing."""
 
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -9,7 +8,7 @@ from numpy.typing import NDArray
 
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.report import palette
-from iris_rna.report.figures.colouring import LAYER, Colouring
+from iris_rna.report.figures.colouring import Colouring
 from iris_rna.report.figures.layout import base_places, extent, fitted, label_place
 from iris_rna.report.figures.plate import POINTS, WIDTH, Plate, house_style, symbol
 from iris_rna.report.figures.strokes import dots, letters, strokes
@@ -23,7 +22,7 @@ AMPLE_PITCH = 7.0
 MOST_UNEQUAL = 1.15  # the scales of two states
 MOST_OVERSIZE = 1.25  # a figure may exceed a page by this much to keep its letters
 NUMBER_SIZE = 6.5
-KNOT, OUTLINE = "#882255", "#7d8690"
+KNOT, OUTLINE = palette.ACCENT, "#7d8690"
 
 
 def _xy(places: NDArray) -> NDArray[np.float64]:
@@ -53,39 +52,17 @@ def _number_bases(axes: Axes, view: View, places: NDArray, pairs: NDArray, pitch
         np.linspace(a, b, int(abs(b - a)) + 2)[1:-1] for a, b in rungs if abs(b - a) > 2
     ]
     taken = np.concatenate([places, *along_pairs, (places[1:] + places[:-1]) / 2])
-    leaders, edge = [], axes.get_xlim()[1]
+    leaders, corner = [], complex(axes.get_xlim()[1], axes.get_ylim()[1])
     for base, label in labels.items():
         half = complex(0.29 * len(label), 0.45) * NUMBER_SIZE / pitch
-        if found := label_place(places[base], taken, half, edge, needed=base in ends):
-            centre, tip = found
-            look: dict[str, Any] = (
-                {"weight": "bold"} if base in ends else {"color": palette.SOFT_INK}
-            )
-            axes.text(
-                centre.real,
-                centre.imag,
-                label,
-                size=NUMBER_SIZE,
-                ha="center",
-                va="center_baseline",
-                **look,
-            )
-            corners = np.linspace(-half.real, half.real, 5)[:, None] + (
-                1j * half.imag,
-                -1j * half.imag,
-            )
-            taken = np.concatenate([taken, centre + corners.ravel()])
-            leaders.append((places[base], tip))
+        centre, tip = label_place(places[base], taken, half, corner)
+        look: dict[str, Any] = {"weight": "bold"} if base in ends else {"color": palette.SOFT_INK}
+        look |= {"size": NUMBER_SIZE, "ha": "center", "va": "center_baseline"}
+        axes.text(centre.real, centre.imag, label, **look)
+        outline = np.linspace(-half.real, half.real, 5)[:, None] + half.imag * np.array([1j, -1j])
+        taken = np.concatenate([taken, centre + outline.ravel()])
+        leaders.append((places[base], tip))
     strokes(axes, _xy(np.array(leaders)), palette.SOFT_INK, 0.4, zorder=0.5)
-
-
-def _stem_outline(places: NDArray, stem: NDArray) -> NDArray[np.float64]:
-    corners = places[[stem[0, 0], stem[-1, 0], stem[-1, 1], stem[0, 1]]]
-    across = (corners[3] - corners[0]) / abs(corners[3] - corners[0])
-    along = 1j * across * (np.sign(((corners[1] - corners[0]) / across).imag) or 1)
-    return _xy(
-        corners + 0.6 * (across * np.array([-1, -1, 1, 1]) + along * np.array([-1, 1, 1, -1]))
-    )
 
 
 def _draw_state(axes: Axes, view: View, state: int, places: NDArray, pitch: float) -> bool:
@@ -106,7 +83,7 @@ def structure(
     ensemble: Ensemble | View,
     *,
     domain: int | None = None,
-    colour_by: str | Sequence[str] | None = None,
+    colour_by: str | None = None,
     enlarge: bool = False,
 ) -> Plate:
     """`colour_by` is as for `arcs`.
@@ -119,9 +96,7 @@ def structure(
     columns = 2 if len(layouts) > 1 and _arranged(layouts, 2)[0].min() >= AMPLE_PITCH else 1
     pitches, layouts = _arranged(layouts, columns)
     lettered = enlarge or pitches.min() * MOST_OVERSIZE >= SMALLEST_PITCH
-    # A page asks for a list of colourings, and shows letters of any size once it is zoomed.
-    zoomable = not isinstance(colour_by, str | None)
-    colourings = Colouring.chosen(view, colour_by, pale=lettered or zoomable)
+    colouring = Colouring.chosen(view, colour_by, pale=lettered)
     pitches = pitches.clip(min=SMALLEST_PITCH) if lettered else pitches
     sizes = np.array(list(map(extent, layouts))) * pitches[:, None] / POINTS + 2 * BORDER
     width = max(WIDTH / columns, sizes[:, 0].max())
@@ -138,24 +113,12 @@ def structure(
         axes.set(xlim=(-x, x), ylim=(-y, y))
         axes.set_axis_off()
         knotted |= _draw_state(axes, view, state, places, pitch)
-        for colouring in colourings:
-            colouring.claim(
-                dots(
-                    axes,
-                    _xy(places),
-                    colouring.of_bases(state),
-                    max(pitch - 0.6, 0.7 * pitch),
-                    zorder=3,
-                )
-            )
-        if lettered or zoomable:
-            for lettering in letters(axes, _xy(places), view.sequence, 0.8 * pitch):
-                lettering.set_gid(None if lettered else f"{LAYER}small-letters")
-        for number, stem in view.stems_in(state).items():
-            plate.mark("helix", number, axes, _stem_outline(places, stem))
+        diameter = max(pitch - 0.6, 0.7 * pitch)
+        dots(axes, _xy(places), colouring.of_bases(state), diameter, zorder=3)
+        if lettered:
+            letters(axes, _xy(places), view.sequence, 0.8 * pitch)
 
-    for colouring in colourings:
-        colouring.draw_key(plate, SIDE, tops[-1] + 0.2, for_bases=True)
+    colouring.draw_key(plate, SIDE, tops[-1] + 0.2, for_bases=True)
     symbols = [symbol("Pseudoknot", KNOT, "none", ls=(0, (3, 2)), lw=0.8)] if knotted else []
     if view.paired_outside:
         symbols.append(
@@ -164,4 +127,4 @@ def structure(
     if symbols:
         right = plate.get_figwidth() - SIDE
         plate.symbol_key(right, tops[-1] + 0.24, symbols, ncols=1, loc="center right")
-    return plate
+    return plate.titled(view, f"secondary structure, coloured by {colouring.name}")

@@ -10,6 +10,7 @@ from iris_rna.report.view import View
 from iris_rna.runtime.errors import IrisError
 
 BINS = 20
+CURVES = {"own": palette.INK, "paper": palette.ACCENT}
 LEFT, TOP, RIGHT, HEIGHT, BELOW = 0.62, 0.26, 0.18, 1.7, 0.7  # inches
 
 
@@ -48,7 +49,7 @@ def reactivity(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate
         shares = np.histogram(scores.clip(low, high), edges)[0] / max(len(scores), 1)
         axes.stairs(shares, edges, fill=True, color=palette.SHARED)
         for name, (_, dashes) in curves.items():
-            colour = palette.distinct(name == "paper")
+            colour = CURVES[name]
             axes.plot((edges[1:] + edges[:-1]) / 2, expected[name][index], dashes, c=colour, lw=1)
         axes.set(xlim=(low, high), ylabel="Share of bases")
         axes.set_xlabel(view.reactivity_name)
@@ -57,8 +58,8 @@ def reactivity(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate
     for axes in plate.axes:
         axes.set_ylim(0, top)
     symbols = [symbol("Observed", palette.SHARED)] + [
-        symbol(label, palette.distinct(name == "paper"), "none", ls=dashes, lw=1)
+        symbol(label, CURVES[name], "none", ls=dashes, lw=1)
         for name, (label, dashes) in curves.items()
     ]
     plate.symbol_key(LEFT, TOP + HEIGHT + 0.55, symbols)
-    return plate
+    return plate.titled(view, "reactivities")

@@ -1,4 +1,4 @@
-"""The network of RNAs, and the contact map of two."""
+"""The network of RNAs, the evidence for their groups, and the contact map of two."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,7 +16,8 @@ from iris_rna.report.figures.scales import Scale
 from iris_rna.report.figures.strokes import strokes
 
 MOST_RNAS, MOST_LABELS = 40, 12
-KINDS = {"duplex": palette.DISTINCT[0], "contact": palette.DISTINCT[1], "": palette.SHARED}
+KINDS = {"duplex": palette.ACCENT, "contact": palette.SECOND_ACCENT, "": palette.SHARED}
+FEWEST_EXPECTED = 0.001
 WIDEST = 5.0  # points
 
 
@@ -90,12 +91,37 @@ def network(found: Interactions) -> Plate:
 
 
 @house_style()
+def evidence(groups: Sequence[Interaction]) -> Plate:
+    """Each group's reads, against those that random ligation would give it."""
+    points = np.array([(max(g.expected, FEWEST_EXPECTED), max(g.reads, 1)) for g in groups])
+    kinds = [group.kind if group.is_significant else "" for group in groups]
+    plate = Plate(3.1, 4.4)
+    axes = plate.panel(LEFT, 0.3, 3.6, 2.3)
+    axes.set(xscale="log", yscale="log", ylabel="Reads")
+    axes.set_xlabel(f"Reads expected by random ligation (at least {FEWEST_EXPECTED})")
+    low, high = np.floor(np.log10(points.min(axis=0))), np.floor(np.log10(points.max(axis=0))) + 1
+    axes.set(xlim=(10 ** low[0], 10 ** high[0]), ylim=(10 ** low[1], 10 ** high[1]))
+    for axis, first, last in zip((axes.xaxis, axes.yaxis), low, high, strict=True):
+        ticks = 10 ** np.arange(first, last + 1)
+        axis.set_ticks(ticks, [f"{tick:,g}" for tick in ticks])
+    axes.minorticks_off()
+    axes.axline((1, 1), (10, 10), color=palette.SOFT_INK, lw=0.5, ls=(0, (4, 3)))
+    axes.scatter(*points[::-1].T, s=9, c=[KINDS[k] for k in kinds[::-1]], lw=0, clip_on=False)
+    for group, point in zip(groups, points, strict=True):
+        plate.mark(f"group-{group.number}", axes, point)
+    names = {kind: kind.capitalize() or "q of 0.05 or more" for kind in KINDS if kind in kinds}
+    plate.symbol_key(LEFT, 0.12, [symbol(n, KINDS[kind], "o", 4) for kind, n in names.items()])
+    return plate
+
+
+@house_style()
 def contact_map(pair: RnaPair, groups: Sequence[Interaction]) -> Plate:
     """The reads between two RNAs, with rings at those of `groups` that are significant."""
     sizes, cells = np.array(pair.cell_sizes), np.array(pair.cells)
     reads = np.zeros(-(-np.array(pair.lengths) // sizes))
     reads[tuple(cells[:, :2].T)] = cells[:, 2]
-    scale = Scale.of_support(palette.HEAT, np.log1p(reads.max()), "Reads in a cell")
+    name = "Reads per cell of {} \N{MULTIPLICATION SIGN} {} nt".format(*pair.cell_sizes)
+    scale = Scale.of_counts(name, palette.HEAT, np.log1p(reads.max()))
     width, height = 3.6, 3.6 * np.clip((pair.lengths[0] / pair.lengths[1]) ** 0.5, 0.4, 1)
     plate = Plate(height + 1.25, LEFT + width + 0.3)
     axes = plate.panel(LEFT + 0.05, 0.1, width, height)
@@ -110,6 +136,7 @@ def contact_map(pair: RnaPair, groups: Sequence[Interaction]) -> Plate:
     for rank, group in enumerate(own):
         y, x = ((arm.span.start + arm.span.end + 1) / 2 for arm in group.arms)
         axes.plot(x, y, "o", ms=9, mfc="none", mec=KINDS[group.kind], mew=0.9, clip_on=False)
+        plate.mark(f"group-{group.number}", axes, (x, y))
         if rank < MOST_LABELS:
             axes.annotate(str(group.number), (x, y), (6, 2), textcoords="offset points", size=6.5)
     plate.colour_key(LEFT, height + 0.85, scale)

@@ -9,7 +9,7 @@ from iris_rna.folding.vienna import ONLY_ROUND
 WORTH_TURNING = 1.15
 DIRECTIONS = np.exp(1j * np.radians(np.arange(0, 360, 22.5)))
 UNPAIRED_ROW = 60
-EASING_STEPS = 25
+EASING_STEPS, LEADER_STEPS = 25, 20
 CLEARANCE = 1.35  # a little less than the width of a helix
 
 
@@ -61,24 +61,27 @@ def fitted(places: NDArray[np.complex128], room: NDArray) -> NDArray[np.complex1
 
 
 def label_place(
-    base: complex,
-    taken: NDArray[np.complex128],
-    half_size: complex,
-    edge: float,
-    *,
-    needed: bool = False,
-) -> tuple[complex, complex] | None:
-    """The centre of a label near `base` and the tip of its leader, clear of all that is `taken`."""
-    near = taken[np.abs(taken - base) < 4 + 4 * abs(half_size)]
-    tips = base + DIRECTIONS * (0.6 + 1.2 * half_size.imag)
+    base: complex, taken: NDArray[np.complex128], half_size: complex, corner: complex
+) -> tuple[complex, complex]:
+    """The centre of a label near `base` and the tip of its leader, clear of all that is `taken`.
+
+    Where the bases crowd, the leader grows. `corner` is the top right one of the drawing.
+    """
     to_edge = 1 / np.maximum(
         np.abs(DIRECTIONS.real) / half_size.real, np.abs(DIRECTIONS.imag) / half_size.imag
     )
-    centres = tips + DIRECTIONS * (to_edge + 0.25 * half_size.imag)
-    away = near - centres[:, None]
-    gaps = np.maximum(np.abs(away.real) - half_size.real, np.abs(away.imag) - half_size.imag)
-    leaders = np.abs(near[near != base] - ((base + tips) / 2)[:, None]).min(axis=1, initial=9)
-    room = np.minimum(gaps.min(axis=1, initial=9), 1.2 * leaders)
-    room[np.abs(centres.real) + half_size.real > edge] = -np.inf
-    best = int(np.argmax(room))
-    return (centres[best], tips[best]) if needed or room[best] > 0.6 else None
+    for step in range(LEADER_STEPS):
+        reach = 0.6 + 1.2 * half_size.imag * (1 + step)
+        near = taken[np.abs(taken - base) < reach + 4 + 4 * abs(half_size)]
+        tips = base + DIRECTIONS * reach
+        centres = tips + DIRECTIONS * (to_edge + 0.25 * half_size.imag)
+        away = near - centres[:, None]
+        gaps = np.maximum(np.abs(away.real) - half_size.real, np.abs(away.imag) - half_size.imag)
+        room = gaps.min(axis=1, initial=9)
+        room[np.abs(centres.real) + half_size.real > corner.real] = -np.inf
+        room[np.abs(centres.imag) + half_size.imag > corner.imag] = -np.inf
+        leaders = np.abs(near[near != base] - ((base + tips) / 2)[:, None]).min(axis=1, initial=9)
+        best = int(np.argmax(np.where(room > 0.6, 0.6 + np.minimum(room, 1.2 * leaders), room)))
+        if room[best] > 0.6:
+            break
+    return centres[best], tips[best]

@@ -43,13 +43,6 @@ class Grid:
         self.plate.write(self.left(index), top - 0.11, title, weight="bold", size=8)
         return axes
 
-    def mark(self, axes: Axes, stems: dict[int, NDArray], *, above: bool) -> None:
-        pad = max(1.2, self.view.length / 130)
-        for number, stem in stems.items():
-            ends = stem[[0, 0, -1, -1]] + pad * np.array([(-1.4, 0), (0, 1.4), (1.4, 0), (0, -1.4)])
-            outline = ends[:, ::-1] if above else ends
-            self.plate.mark("helix", number, axes, outline + self.view.first)
-
 
 def _states_over(grid: Grid, pixels: NDArray) -> list[Line2D]:
     view, count = grid.view, len(grid.view.states)
@@ -62,7 +55,6 @@ def _states_over(grid: Grid, pixels: NDArray) -> list[Line2D]:
             places = view.pairs[state][:, :: -1 if state == upper else 1] + view.first
             dots(axes, places, "#ffffff", 1.5 * diameter)
             dots(axes, places, palette.distinct(state), diameter)
-            grid.mark(axes, view.stems_in(state), above=state == upper)
     return [
         symbol(f"State {letter}", palette.distinct(state), "o", 4)
         for state, letter in enumerate(view.letters)
@@ -72,11 +64,9 @@ def _states_over(grid: Grid, pixels: NDArray) -> list[Line2D]:
 def _long_range_over(grid: Grid, pixels: NDArray) -> list[Line2D]:
     """Rings, and no local pairs: at this scale they would hide the reads."""
     view, axes = grid.view, grid.draw(0, "Reads across all domains", pixels)
-    stems = {each.number: view.stems[each.number] for each in view.long_range_helices}
-    middles = np.reshape([stem.mean(axis=0) for stem in stems.values()], (-1, 2)) + view.first
-    ring = symbol("Helix between domains", "none", "o", 4, mec=palette.DISTINCT[1], mew=0.6)
-    ring.set(data=middles.T[::-1], clip_on=False)
-    grid.mark(axes, stems, above=True)
+    middles = np.reshape([stem.mean(axis=0) for stem, _ in view.long_range_stems], (-1, 2))
+    ring = symbol("Helix between domains", "none", "o", 4, mec=palette.ACCENT, mew=0.6)
+    ring.set(data=middles.T[::-1] + view.first, clip_on=False)
     return [axes.add_line(ring)]
 
 
@@ -92,7 +82,7 @@ def support(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
     plate.colour_key(LEFT, grid.key_top, scale)
     right = plate.get_figwidth() - RIGHT
     plate.symbol_key(right, grid.key_top + 0.04, symbols, ncols=columns, loc="center right")
-    return plate
+    return plate.titled(view, "read support")
 
 
 def _draw_pairs(
@@ -103,8 +93,7 @@ def _draw_pairs(
     cell = view.cell
     matrix = np.zeros((-(-view.length // cell),) * 2)
     np.maximum.at(matrix, tuple(pairs.T // cell), values)
-    axes = grid.draw(index, title, scale.pixels(np.maximum(matrix, matrix.T)))
-    grid.mark(axes, view.stems, above=True)
+    grid.draw(index, title, scale.pixels(np.maximum(matrix, matrix.T)))
     grid.plate.colour_key(grid.left(index), grid.key_top, scale)
 
 
@@ -118,7 +107,7 @@ def probabilities(ensemble: Ensemble | View, *, domain: int | None = None) -> Pl
     """The probability of every pair."""
     grid = Grid(View.of(ensemble, domain), 1)
     _draw_probabilities(grid)
-    return grid.plate
+    return grid.plate.titled(grid.view, "pair probabilities")
 
 
 @house_style()
@@ -143,4 +132,4 @@ def conservation(
     _draw_probabilities(grid)
     scale = Scale.linear("Mutual information", palette.MATRIX, 0, own.max())
     _draw_pairs(grid, 1, "Covariation in the alignment", np.argwhere(own > 0), own[own > 0], scale)
-    return grid.plate
+    return grid.plate.titled(view, "pair probabilities and covariation")

@@ -21,10 +21,12 @@ from numpy.typing import ArrayLike, NDArray
 from iris_rna.model.rna import Span
 from iris_rna.report.figures.scales import Scale
 from iris_rna.report.palette import INK
+from iris_rna.report.view import View
 
 WIDTH = 7.0  # a journal's two columns
 POINTS = 72  # in an inch
 LONGEST_LABEL = 24
+TITLE = 0.24
 KEY_WIDTH, KEY_HEIGHT = 1.6, 0.08
 STYLE: dict[Any, Any] = {
     "font.size": 7.5,
@@ -66,11 +68,11 @@ def house_style() -> Iterator[None]:
 
 
 class Plate(Figure):
-    """It remembers where each helix and domain is drawn, so that a page can point at them."""
+    """It remembers where the rows of a table are drawn, so that a page can point at them."""
 
     def __init__(self, height: float, width: float = WIDTH) -> None:
         super().__init__(figsize=(width, height))
-        self.hotspots: list[tuple[str, int, Axes, NDArray]] = []
+        self.hotspots: list[tuple[str, Axes, NDArray]] = []
 
     def _from_top(self, top: float) -> float:
         return self.get_figheight() - top
@@ -83,8 +85,22 @@ class Plate(Figure):
         look = {"va": "center_baseline", "transform": self.dpi_scale_trans, **look}
         return self.text(left, self._from_top(top), words, **look)
 
-    def mark(self, what: str, number: int, axes: Axes, outline: ArrayLike) -> None:
-        self.hotspots.append((what, number, axes, np.asarray(outline, float)))
+    def mark(self, row: str, axes: Axes, place: ArrayLike) -> None:
+        self.hotspots.append((row, axes, np.asarray(place, float)))
+
+    def titled(self, view: View, what: str) -> "Plate":
+        """Adds a line on top that names the RNA and its bases. It must be the last step."""
+        height = self.get_figheight()
+        self.set_figheight(height + TITLE)
+        for axes in self.axes:
+            left, bottom, width, tall = axes.get_position(original=True).bounds
+            shrink = height / (height + TITLE)
+            axes.set_position((left, bottom * shrink, width, tall * shrink))
+        # The figures' fonts end with Cyrillic.
+        name = "".join(s if s.isprintable() and s < "\u0500" else "?" for s in view.name)
+        bases = "" if view.length == len(view.ensemble.sequence) else f", bases {view.span}"
+        self.write(0.1, TITLE / 2, f"{label(name)}{bases}: {what}", weight="bold", size=8.5)
+        return self
 
     def colour_key(self, left: float, top: float, scale: Scale) -> list[Artist]:
         """A bar with its name above it and its values below; far quicker than a colorbar."""

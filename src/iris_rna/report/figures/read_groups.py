@@ -8,12 +8,14 @@ from iris_rna.analysis.duplex_groups import group_numbers, with_groups
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.ensemble import Ensemble, Group
 from iris_rna.report import palette
-from iris_rna.report.figures.plate import WIDTH, Plate, along_sequence, box, house_style, symbol
+from iris_rna.report.figures.plate import WIDTH, Plate, along_sequence, house_style, symbol
 from iris_rna.report.figures.strokes import strokes
 from iris_rna.report.view import View
 
 MOST_GROUPS, FEWEST_READS, SMALLEST_SHARE = 8, 3, 0.02
 MOST_DRAWN = 12
+# A group is no state, so the first states' colours come last.
+RIVALS = (palette.ACCENT, palette.SECOND_ACCENT, *palette.DISTINCT[:3:-1])
 LEFT, RIGHT, TOP, BAND, BELOW = 1.0, 1.1, 0.24, 0.32, 0.7  # inches
 
 
@@ -44,7 +46,7 @@ def _colours(rivals: list[list[int]]) -> list[str]:
         taken = {chosen.get(rival) for rival in own}
         chosen[group] = next(index for index in count() if index not in taken)
     return [
-        palette.distinct(chosen[g]) if own else palette.SOFT_INK for g, own in enumerate(rivals)
+        RIVALS[chosen[g] % len(RIVALS)] if own else palette.SOFT_INK for g, own in enumerate(rivals)
     ]
 
 
@@ -84,13 +86,6 @@ def reads(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
             cells = [str(groups[band].number), total, named[band]]
         for (left, side), cell in zip(columns, cells, strict=False):
             plate.write(left, TOP + BAND * (band + 0.5), cell, ha=side, va="center")
-    for band, group in enumerate(groups):
-        starts, ends = np.array([tuple(group.left), tuple(group.right)]).T - view.span.start
-        for number, stem in view.stems.items():
-            if ((starts <= stem) & (stem < ends)).all(axis=1).mean() >= 0.5:
-                for strand in stem.T + view.first:
-                    outline = box(strand.min() - 0.5, band + 0.05, strand.max() + 0.5, band + 0.95)
-                    plate.mark("helix", number, axes, outline)
     symbols = [
         symbol("Arm of a read", palette.SOFT_INK, "none", ls="-", lw=1.3),
         symbol("Gap between its arms", palette.FAINT, "none", ls="-", lw=0.7),
@@ -99,4 +94,4 @@ def reads(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
     if any(rivals):
         remark = "Groups that conflict differ in colour"
         plate.write(WIDTH - RIGHT, TOP + height + 0.55, remark, ha="right", color=palette.SOFT_INK)
-    return plate
+    return plate.titled(view, "reads of the largest duplex groups")

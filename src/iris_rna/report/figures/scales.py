@@ -37,9 +37,12 @@ class Scale:
         return cls.of(name, ramp, low, high, labels)
 
     @classmethod
-    def of_support(
-        cls, ramp: Sequence[str], high: float, name: str = "Read support (reads)"
-    ) -> "Scale":
+    def of_support(cls, ramp: Sequence[str], high: float) -> "Scale":
+        """Smoothing spreads a read over many pairs, so this is no count of reads."""
+        return cls.linear("Support, ln(1 + smoothed reads)", ramp, 0, high)
+
+    @classmethod
+    def of_counts(cls, name: str, ramp: Sequence[str], high: float) -> "Scale":
         """For ln(1 + reads), labelled in reads."""
         high = max(high, np.log(2))
         powers = 10 ** np.arange(1, 9, 1 if high < np.log(20_000) else 2)

@@ -17,8 +17,6 @@ from iris_rna.report.palette import INK
 
 _BEND = 0.5523  # puts a cubic Bezier curve on a quarter circle
 HALF_CIRCLE = np.array([(-1, 0), (-1, _BEND), (-_BEND, 1), (0, 1), (_BEND, 1), (1, _BEND), (1, 0)])
-_ANGLES = np.linspace(0, np.pi, 25)
-HALF_POLYGON = np.column_stack([-np.cos(_ANGLES), np.sin(_ANGLES)])
 
 
 def strokes(
@@ -43,20 +41,11 @@ def dots(axes: Axes, centres: NDArray, colours: Any, diameter: float, **look: An
     return strokes(axes, centres[:, None] + nudge, colours, diameter, capstyle="round", **look)
 
 
-def arches(
-    ends: NDArray, baseline: float, rise: float, power: float, shape: NDArray = HALF_CIRCLE
-) -> NDArray[np.float64]:
+def arches(ends: NDArray, baseline: float, rise: float, power: float) -> NDArray[np.float64]:
     """Half ellipses between the two `ends` of each row, `rise * span ** power` high."""
     spans = np.diff(ends).astype(float)
-    x = ends.mean(axis=1, keepdims=True) + spans / 2 * shape[:, 0]
-    return np.stack([x, baseline + rise * spans**power * shape[:, 1]], axis=-1)
-
-
-def ribbon(outer: NDArray, inner: NDArray, baseline: float, rise: float, power: float) -> NDArray:
-    """The outline of the arches from the pair `outer` to the pair `inner`."""
-    ends = np.array([outer, inner]) + np.array([(-0.5, 0.5), (0.5, -0.5)])
-    over, under = arches(ends, baseline, rise, power, HALF_POLYGON)
-    return np.vstack([over, under[::-1]])
+    x = ends.mean(axis=1, keepdims=True) + spans / 2 * HALF_CIRCLE[:, 0]
+    return np.stack([x, baseline + rise * spans**power * HALF_CIRCLE[:, 1]], axis=-1)
 
 
 @cache

@@ -44,8 +44,8 @@ MINIMUM: dict[str, Any] = {
 STATE: dict[str, Any] = {
     "marker": "o",
     "ms": 5.5,
-    "mfc": palette.DISTINCT[1],
-    "mec": "white",
+    "mfc": "white",
+    "mec": palette.INK,
     "mew": 0.7,
 }
 
@@ -74,11 +74,13 @@ def _name_states(axes: Axes, places: NDArray, found: Landscape, letters: str, re
     """Each letter goes to the side with most room from the other marks and letters."""
     sides = 0.17 * reach * np.exp(1j * np.radians(np.arange(45, 405, 45)))
     taken = list(places[[*found.states, found.minimum_energy]] @ (1, 1j))
-    for letter, place in zip(letters, taken.copy(), strict=False):
+    for state, (letter, place) in enumerate(zip(letters, taken.copy(), strict=False)):
+        colour = palette.distinct(state)
+        axes.plot(place.real, place.imag, zorder=3, **STATE | {"mfc": colour})
         room = np.abs((place + sides)[:, None] - taken).min(axis=1).round(6)
         taken.append(spot := place + sides[np.argmax(room)])
-        axes.plot((place.real, spot.real), (place.imag, spot.imag), c=STATE["mfc"], lw=0.8)
-        frame = {"boxstyle": "circle,pad=0.12", "fc": "white", "ec": STATE["mfc"], "lw": 0.6}
+        axes.plot((place.real, spot.real), (place.imag, spot.imag), c=colour, lw=0.8)
+        frame = {"boxstyle": "circle,pad=0.12", "fc": "white", "ec": colour, "lw": 0.6}
         axes.text(
             spot.real,
             spot.imag,
@@ -106,7 +108,7 @@ def landscape(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
     cells = voronoi_cells(places, reach)
     panels = [("Free energy", "Free energy (kcal/mol)", palette.ENERGY, found.energies)]
     if found.support is not None:
-        name = "Sum over pairs of ln(1 + reads)"
+        name = "Support, summed over pairs"
         panels.append(("Read support", name, palette.LANDSCAPE_SUPPORT, found.support))
     own = "Candidates" if view.ensemble.method == "paper" else "Fitted samples"
     marks = [
@@ -135,4 +137,4 @@ def landscape(ensemble: Ensemble | View, *, domain: int | None = None) -> Plate:
         Line2D([], [], ls="none", label=label, **look) for label, rows, look in marks[::-1] if rows
     ]
     plate.symbol_key(LEFT, TOP + SIDE + BELOW + 0.45, symbols, ncols=2 * len(panels))
-    return plate
+    return plate.titled(view, "structure landscape")

@@ -1,88 +1,62 @@
-const PNG_DPI = 300;
-const POINTS_PER_INCH = 72;
+// Zooming a figure. Its zoom is in the address, under its id.
+const MOST_ZOOM = 32;
+const PIXELS_PER_POINT = 1.84;
 
-async function unpack(canvas) {
-  const bytes = Uint8Array.from(atob(canvas.dataset.packed), (letter) => letter.charCodeAt(0));
-  delete canvas.dataset.packed;
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
-  canvas.innerHTML = await new Response(stream).text();
-  showLayer(canvas);
-  markHelices();
+function centreOn(shape) {
+  const canvas = shape.closest(".canvas");
+  const [inner, outer] = [shape, canvas].map((each) => each.getBoundingClientRect());
+  canvas.scrollBy(
+    (inner.left + inner.right - outer.left - outer.right) / 2,
+    (inner.top + inner.bottom - outer.top - outer.bottom) / 2,
+  );
 }
 
-function showLayer(canvas) {
-  const shown = [`layer-${canvas.dataset.layer}`];
-  if (canvas.classList.contains("enlarged")) shown.push("layer-small-letters");
-  for (const layer of canvas.querySelectorAll("[class^=layer-]")) {
-    layer.style.display = shown.includes(layer.getAttribute("class")) ? "inline" : "none";
-  }
+// The middle of a drawing is often an empty loop, so a zoom heads for something that is drawn.
+function landmark(canvas) {
+  const frame = canvas.getBoundingClientRect();
+  const distance = (shape) => {
+    const { left, right, top, bottom } = shape.getBoundingClientRect();
+    return Math.hypot(left + right - frame.left - frame.right, top + bottom - frame.top - frame.bottom);
+  };
+  const picked = shapesOf(address.get("mark") ?? "").find((each) => canvas.contains(each));
+  const shapes = all(".landmark", canvas).map((each) => [distance(each), each]);
+  return picked ?? shapes.sort(([a], [b]) => a - b)[0]?.[1];
+}
+
+const zoomOf = (figure) => Math.min(Math.max(Number(address.get(figure.id)) || 1, 1), MOST_ZOOM);
+
+function showZoom(figure) {
+  const canvas = figure.querySelector(".canvas");
   const svg = canvas.querySelector("svg");
-  svg?.style.setProperty("--points", svg.viewBox.baseVal.width);
+  const zoom = svg ? zoomOf(figure) : 1;
+  for (const button of all("button", figure)) button.disabled = !svg;
+  if (!svg) return;
+  figure.querySelector("[data-zoom='0.5']").disabled = zoom === 1;
+  if (svg.zoom === zoom) return;
+  svg.zoom = zoom;
+  const x = (canvas.scrollLeft + canvas.clientWidth / 2) / canvas.scrollWidth;
+  const y = (canvas.scrollTop + canvas.clientHeight / 2) / canvas.scrollHeight;
+  canvas.classList.toggle("zoomed", zoom > 1);
+  svg.style.setProperty("--width", `${svg.viewBox.baseVal.width * PIXELS_PER_POINT}px`);
+  svg.style.setProperty("--zoom", zoom);
+  if (zoom === 1) return;
+  canvas.scrollTo(
+    x * canvas.scrollWidth - canvas.clientWidth / 2,
+    y * canvas.scrollHeight - canvas.clientHeight / 2,
+  );
+  const shape = landmark(canvas);
+  if (shape) centreOn(shape);
 }
 
-// The figure as it is shown, without what only the page needs.
-function standalone(figure) {
-  const svg = figure.querySelector("svg").cloneNode(true);
-  svg.removeAttribute("style");
-  for (const group of svg.querySelectorAll("g")) {
-    if (group.matches(".hotspots") || group.style.display === "none") group.remove();
-  }
-  return new Blob([new XMLSerializer().serializeToString(svg)], { type: "image/svg+xml" });
+for (const figure of all("figure")) {
+  const canvas = figure.querySelector(".canvas");
+  figure.addEventListener("click", ({ target }) => {
+    if (target.dataset.download) download(figure, target.dataset.download);
+    if (!target.dataset.zoom) return;
+    const zoom = Math.min(zoomOf(figure) * target.dataset.zoom, MOST_ZOOM);
+    address.set({ [figure.id]: zoom > 1 && zoom }, { replace: true });
+  });
+  canvas.addEventListener("pointermove", ({ buttons, pointerType, movementX, movementY }) => {
+    if (buttons === 1 && pointerType === "mouse") canvas.scrollBy(-movementX, -movementY);
+  });
 }
-
-async function asPng(figure) {
-  const { width, height } = figure.querySelector("svg").viewBox.baseVal;
-  const image = new Image();
-  image.src = URL.createObjectURL(standalone(figure));
-  await image.decode();
-  const canvas = document.createElement("canvas");
-  canvas.width = Math.round((width * PNG_DPI) / POINTS_PER_INCH);
-  canvas.height = Math.round((height * PNG_DPI) / POINTS_PER_INCH);
-  canvas.getContext("2d").drawImage(image, 0, 0, canvas.width, canvas.height);
-  URL.revokeObjectURL(image.src);
-  return new Promise((resolve) => canvas.toBlob(resolve));
-}
-
-async function download(figure, format) {
-  const link = document.createElement("a");
-  link.href = URL.createObjectURL(format === "png" ? await asPng(figure) : standalone(figure));
-  link.download = `${figure.dataset.name}.${format}`;
-  link.click();
-}
-
-async function copy(button) {
-  const line = button.closest(".brackets").querySelectorAll("code")[button.dataset.copy];
-  try {
-    await navigator.clipboard.writeText(line.textContent);
-    button.textContent = "Copied";
-  } catch {
-    // Browsers keep the clipboard from pages served over plain http.
-    getSelection().selectAllChildren(line);
-    button.textContent = "Selected";
-  }
-  setTimeout(() => (button.textContent = "Copy"), 1500);
-}
-
-document.addEventListener("click", ({ target }) => {
-  const figure = target.closest("figure");
-  if ("copy" in target.dataset) copy(target);
-  if ("download" in target.dataset) download(figure, target.dataset.download);
-  if ("enlarge" in target.dataset) {
-    const canvas = figure.querySelector(".canvas");
-    target.ariaPressed = canvas.classList.toggle("enlarged");
-    showLayer(canvas);
-    canvas.scrollLeft = (canvas.scrollWidth - canvas.clientWidth) / 2;
-  }
-});
-document.addEventListener("change", ({ target }) => {
-  const stretch = target.closest(".stretch");
-  for (const menu of stretch.querySelectorAll("select")) menu.value = target.value;
-  for (const canvas of stretch.querySelectorAll(".canvas")) {
-    canvas.dataset.layer = target.value;
-    showLayer(canvas);
-  }
-});
-for (const domain of document.querySelectorAll("details")) {
-  domain.addEventListener("toggle", () => domain.querySelectorAll("[data-packed]").forEach(unpack));
-}
-document.querySelectorAll(".canvas").forEach(showLayer);

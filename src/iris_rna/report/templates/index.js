@@ -1,23 +1,15 @@
-const table = tables.get(document.getElementById("rnas"));
-const [search, more, count] = ["search", "more", "count"].map((id) => document.getElementById(id));
-const pageSize = table.limit;
+const search = document.getElementById("search");
 
-table.onShow = (found) => {
-  const shown = Math.min(found, table.limit);
-  count.textContent = `Showing ${shown.toLocaleString("en")} of ${found.toLocaleString("en")}`;
-  more.hidden = shown === found;
-};
-search.addEventListener("input", () => {
-  const words = search.value.toLowerCase().split(/\s+/);
-  table.keep = (row) => {
+search.addEventListener("input", () =>
+  address.set({ search: search.value, "rows-rnas": null }, { replace: true }),
+);
+address.watch(() => {
+  const name = address.get("search") ?? "";
+  if (search.value !== name) search.value = name;
+  const words = name.toLowerCase().split(/\s+/);
+  const keep = (row) => {
     const text = `${row.firstChild.textContent} ${row.lastChild.textContent}`.toLowerCase();
     return words.every((word) => text.includes(word));
   };
-  table.limit = pageSize;
-  table.show();
+  tables[0].filter = { name, keep };
 });
-more.addEventListener("click", () => {
-  table.limit += pageSize;
-  table.show();
-});
-table.show();
