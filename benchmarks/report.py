@@ -4,13 +4,14 @@
 
 Each report is made in a fresh process on one thread and timed in CPU seconds: the first with
 all that it imports, as a lone RNA's is, and a second one, as in a run on many RNAs. The best of
-three is shown. `--folder` keeps the predictions for next time. Exits with status 1 if a target
-is missed.
+three is shown. Opening is the wall time until Chromium has painted the page. `--folder` keeps the
+predictions for next time. Exits with status 1 if a target is missed.
 """
 
 import argparse
 import json
 import os
+import shutil
 import subprocess
 import sys
 import time
@@ -19,6 +20,7 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 import numpy as np
+from playwright.sync_api import sync_playwright
 
 import iris_rna
 from iris_rna.model.summary import OK, SKIPPED, SummaryRow
@@ -28,7 +30,10 @@ from iris_rna.report.index import index_text
 # Length, states, and whether there are reactivities.
 CASES = ((300, 2, False), (300, 3, True), (30_000, 3, True))
 # The longest RNA that each holds for, seconds, and megabytes.
-TARGETS = ((300, 2, 2), (30_000, 20, 15))
+TARGETS = ((300, 2, 2), (30_000, 4, 15))
+OPENING_SECONDS = 2
+CHROMIUM_FLAGS = ["--disable-gpu", "--disable-background-networking", "--disable-component-update"]
+PAINTED = "new Promise(done => requestAnimationFrame(() => setTimeout(done)))"
 READS_PER_BASE, INDEX_ROWS = 8, 100_000
 
 
@@ -59,6 +64,23 @@ def measure(path):
     return np.min(runs, axis=0)
 
 
+def measure_opening(path, page_file):
+    page_file.write_bytes(result_files(iris_rna.Ensemble.load(path))["report.html"])
+    seconds = []
+    with sync_playwright() as playwright:
+        chromium = shutil.which("chromium") or sys.exit("This needs chromium on PATH.")
+        browser = playwright.chromium.launch(executable_path=chromium, args=CHROMIUM_FLAGS)
+        for _ in range(3):
+            page = browser.new_page(offline=True)
+            start = time.perf_counter()
+            page.goto(page_file.as_uri())
+            page.evaluate(PAINTED)
+            page.screenshot()
+            seconds.append(time.perf_counter() - start)
+            page.close()
+    return min(seconds)
+
+
 def measure_index():
     rows = [SummaryRow(f"RNA{n}", 2000, 9, SKIPPED, note="few reads") for n in range(INDEX_ROWS)]
     rows[::20] = [replace(row, status=OK, proportions=(0.6, 0.4)) for row in rows[::20]]
@@ -86,8 +108,11 @@ def main():
         for path in results:
             first, later, megabytes, length = measure(path)
             met = all(first <= s and megabytes <= mb for most, s, mb in TARGETS if length <= most)
+            opening = measure_opening(path, Path(scratch) / "report.html")
+            met &= opening <= OPENING_SECONDS
             missed |= not met
             figures = f"first {first:.2f} s, later {later:.2f} s, {megabytes:.2f} MB"
+            figures += f", opens in {opening:.2f} s"
             print(f"{path}: {figures}{'' if met else '  MISSED'}", flush=True)
     if not args.results:
         measure_index()

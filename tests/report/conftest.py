@@ -6,11 +6,15 @@ import numpy as np
 import pytest
 
 import iris_rna
-from iris_rna.model.duplexes import ReadFates
+from iris_rna.model.duplexes import Duplexes, ReadFates
 from iris_rna.model.ensemble import Ensemble, Helix, State
+from iris_rna.model.interactions import Arm, Interaction
 from iris_rna.model.rna import Span
 from iris_rna.model.structure import PairProbabilities
+from iris_rna.report import result_files
+from iris_rna.store.output_folder import is_our_page
 
+NAMES = ("simulated", "U3")
 CHROMIUM_FLAGS = [
     "--disable-gpu",
     "--disable-quic",
@@ -44,11 +48,21 @@ def two_states():
 
 @pytest.fixture(scope="session")
 def long_rna():
-    """Several domains, and a helix between the first and the last."""
+    """Several domains, a helix between the first and the last, and a partner."""
     ensemble = iris_rna.predict(*simulated(900, 2), k=2, threads=1)
     bridge = Helix(Span(10, 16), Span(880, 886), 0.4, 0.0, 7, (7,))
+    stored = ensemble.duplexes
+    arms, counts = np.vstack([stored.arms, (5, 25, 870, 890)]), [*stored.counts, 7]
+    own, other = (Arm(name, Span(40, 60), "A" * 20, (name, Span(0, 900), "+")) for name in NAMES)
+    evidence = {"reads": 9, "reads_by_sample": (9,), "expected": 0.1, "q_value": 1e-6}
+    hybrid = "." * 20 + "&" + "." * 20
     return replace(
         ensemble,
+        duplexes=Duplexes(arms, counts),
+        reads=ReadFates(ensemble.reads.used + 7),
+        partners=(
+            Interaction(number=3, arms=(own, other), kind="contact", hybrid=hybrid, **evidence),
+        ),
         helices=(*ensemble.helices, bridge),
         long_range_helices=(*ensemble.long_range_helices, bridge),
     )
@@ -93,6 +107,29 @@ def minimal_json(tmp_path):
     return tmp_path
 
 
+@pytest.fixture(scope="session")
+def saved(tmp_path_factory):
+    """Writes a result's page, and gives its path."""
+
+    def save(ensemble, folder=None):
+        (folder := folder or tmp_path_factory.mktemp("report")).mkdir(exist_ok=True)
+        (path := folder / "report.html").write_bytes(result_files(ensemble)["report.html"])
+        assert is_our_page(path)
+        return path
+
+    return save
+
+
+@pytest.fixture(scope="session")
+def report(saved, two_states):
+    return saved(two_states)
+
+
+@pytest.fixture(scope="session")
+def long_report(saved, long_rna):
+    return saved(long_rna)
+
+
 @pytest.fixture(scope="module")
 def browser():
     if not (chromium := shutil.which("chromium")):
@@ -120,8 +157,10 @@ def visit(browser):
         if not (is_page or request.url.startswith(("data:", "blob:"))):
             problems.append(request.url)
 
-    def open_file(path):
-        page.goto(path.as_uri())
+    def open_file(path, view="", width=1280):
+        page.set_viewport_size({"width": width, "height": 800})
+        page.goto("about:blank")
+        page.goto(path.as_uri() + (view and f"#{view}"))
         return page
 
     page.on("request", note)

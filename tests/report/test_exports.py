@@ -107,15 +107,31 @@ def test_genome_track_follows_exons_and_strand(bare, strand, expected):
     assert text.count(b"chr7\t") == 2
 
 
+def pairs_of_row(row):
+    starts = int(row["left_start"]), int(row["right_start"])
+    left, right = (
+        [start + at for at, mark in enumerate(marks) if mark != "."]
+        for start, marks in zip(starts, row["hybrid"].split("&"), strict=True)
+    )
+    return zip(left, right[::-1], strict=True)
+
+
 def test_helix_table_counts_from_one_and_names_states(long_rna):
     files = result_files(long_rna, page=False)
     rows = table(files["helices.tsv"])
-    for row, helix in zip(rows, long_rna.helices, strict=True):
-        assert (int(row["left_start"]), int(row["right_end"])) == tuple(helix.pairs[0] + 1)
-        assert (float(row["probability"]), int(row["reads"])) == (helix.probability, helix.reads)
-    assert (rows[-1]["kind"], rows[-1]["domain"], rows[-1]["states"]) == ("long-range", "", "")
+    ruled_out = table(files["ruled_out_helices.tsv"])
+    assert [int(row["helix"]) for row in rows + ruled_out] == [
+        n + 1 for n in range(len(rows + ruled_out))
+    ]
+    assert all(row["states"] or float(row["probability"]) >= 0.1 for row in rows)
+    assert all(not row["states"] and float(row["probability"]) < 0.1 for row in ruled_out)
+    row_of = {pair: row for row in rows + ruled_out for pair in pairs_of_row(row)}
+    assert sorted(row_of) == from_one(np.concatenate([h.pairs for h in long_rna.helices]))
+    assert sum(int(row["pairs"]) for row in rows + ruled_out) == len(row_of)
+    bridge = row_of[11, 886]
+    assert [bridge[key] for key in ("kind", "domain", "reads")] == ["long-range", "", "7"]
     for switch in long_rna.switches:
-        named = [rows[long_rna.helices.index(helix)]["states"] for helix in switch.helices]
+        named = [row_of[tuple(helix.pairs[0] + 1)]["states"] for helix in switch.helices]
         assert tuple(named) == switch.states
     assert [row["dot_bracket"] for row in table(files["domains.tsv"])] == [
         state.dot_bracket for domain in long_rna.domains for state in domain.structures

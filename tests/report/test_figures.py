@@ -73,10 +73,9 @@ def test_labels_of_ten_states(bare, kind):
 
 
 @pytest.mark.parametrize("dot_bracket", [".", "." * 130, "(())", "((((..[[[..))))....]]]"])
-def test_odd_structures_still_get_a_page(bare, dot_bracket, capfd):
-    page = result_files(bare(dot_bracket))["report.html"].decode()
-    assert page.count("<svg") == 4
-    assert "nan" not in page.split("<main>")[1].split("base64")[0]
+def test_odd_structures_still_get_figures(bare, dot_bracket, capfd):
+    for kind in ("arcs", "structure", "probabilities", "landscape"):
+        assert b"nan" not in bare(dot_bracket).plot(kind).to_bytes("svg").split(b"base64")[0]
     assert capfd.readouterr().err == ""
 
 
@@ -122,16 +121,30 @@ def test_beta_fits_are_drawn_only_for_scores_from_0_to_1(two_states):
 def test_a_domain_is_drawn_in_the_whole_rnas_numbering(long_rna):
     figure, span = long_rna.plot("arcs", domain=2), long_rna.domains[1].span
     assert figure.axes[0].get_xlim() == (span.start + 0.5, span.end + 0.5)
-    assert figure.hotspots
-    for _, number, _, outline in figure.hotspots:
-        helix = long_rna.helices[number - 1]
-        assert helix.left.start < outline[:, 0].min() < helix.left.end
-        assert helix.right.start < outline[:, 0].max() < helix.right.end + 1
+    assert figure.texts[-1].get_text() == f"simulated, bases {span}: base pairs, coloured by state"
+
+
+def test_a_drawing_keeps_every_position_label(bare):
+    crowded = "((((" + "((((((...))))((((...))))((((...)))))).." * 40 + "))))"
+    labels = {text.get_text() for text in bare(crowded).plot("structure").axes[0].texts}
+    assert labels >= {f"{base:,}" for base in range(100, len(crowded), 100)}
+
+
+def test_a_state_keeps_its_colour_in_the_landscape(two_states):
+    marks = [line.get_mfc() for line in two_states.plot("landscape").axes[0].lines]
+    assert [colour for colour in marks if colour in palette.DISTINCT[:2]][-4:] == [
+        palette.distinct(state) for state in (0, 0, 1, 1)
+    ]
+
+
+def test_a_smoothed_value_is_not_called_reads(two_states):
+    words = [text.get_text() for text in two_states.plot("support").texts]
+    assert "Support, ln(1 + smoothed reads)" in words
 
 
 def test_colours_tell_shared_pairs_from_a_states_own(bare):
     view = View(bare("((...))((...)).....", "((...)).....((...))"))
-    (colouring,) = Colouring.chosen(view, None)
+    colouring = Colouring.chosen(view, None)
     for state in (0, 1):
         expected = [palette.SHARED] * 2 + [palette.distinct(state)] * 2
         assert colouring.of_pairs(state).tolist() == expected

@@ -1,40 +1,22 @@
+import re
 from dataclasses import replace
-from xml.etree import ElementTree
 
+import numpy as np
 import pytest
-from PIL import Image
 
+from iris_rna import Ensemble, Rna, predict
 from iris_rna.model.duplexes import Duplexes, ReadFates
+from iris_rna.model.helix_list import list_helices
 from iris_rna.model.summary import FAILED, OK, SKIPPED, SummaryRow
-from iris_rna.report import result_files
 from iris_rna.report.index import index_text
 from iris_rna.store.output_folder import is_our_page
 from iris_rna.store.result_folder import folder_names
 
-SCRIPT = "<script>alert(1)</script>"
-
-
-def saved(ensemble, folder):
-    folder.mkdir(exist_ok=True)
-    (path := folder / "report.html").write_bytes(result_files(ensemble)["report.html"])
-    assert is_our_page(path)
-    return path
-
-
-@pytest.fixture(scope="module")
-def report(two_states, tmp_path_factory):
-    return saved(two_states, tmp_path_factory.mktemp("report"))
+SCRIPT, DASH = "</script><script>alert(1)</script>", "\N{EN DASH}"
 
 
 def column(page, table, number):
     return page.locator(f"{table} tbody td:nth-child({number})").all_inner_texts()
-
-
-def downloaded(page, figure, file_format):
-    with page.expect_download() as download:
-        page.click(f"[data-name={figure}] [data-download={file_format}]")
-    assert download.value.suggested_filename == f"{figure}.{file_format}"
-    return download.value.path()
 
 
 def test_the_answer_comes_first(visit, report, two_states):
@@ -47,72 +29,67 @@ def test_the_answer_comes_first(visit, report, two_states):
     assert "These helices compete" in answer
     assert f"{two_states.reads.used:,} usable reads" in answer
     assert "12,000" in page.inner_text("#reads")
-    assert page.locator("figure svg").count() == 7
+    assert page.locator("figure svg").count() == 8
     ids = page.eval_on_selector_all("[id]", "all => all.map(each => each.id)")
     assert len(ids) == len(set(ids))
 
 
-def test_pointing_at_a_helix_describes_it_and_marks_it_everywhere(visit, report, two_states):
-    helix = max(two_states.switches[0].helices, key=lambda helix: helix.reads)
-    number = two_states.helices.index(helix) + 1
-    page = visit(report)
-    shape = page.locator(f".structure [data-helix='{number}']").first
-    shape.hover()
-    tip = page.inner_text("#tip").replace("\N{EN DASH}", "-")
-    assert f"{helix.left} / {helix.right}" in tip
-    assert f"Probability: {helix.probability:.2f}" in tip
-    assert f"Reads: {helix.reads:,}" in tip
-    for view in ("arcs", "structure", "reads", "support", "probabilities", "helices"):
-        marked = page.locator(f".{view} .marked").all()
-        assert {each.get_attribute("data-helix") for each in marked} == {str(number)}
-    page.hover("h1")
-    assert page.locator(".marked").count() == 0
-    assert page.is_hidden("#tip")
-    shape.click()
-    page.hover("h1")
-    assert page.locator(".arcs .marked").count() == 1
+def test_the_first_screen_names_long_range_helices(visit, long_report):
+    page = visit(long_report)
+    assert "11-16 / 881-886 (7 reads" in page.inner_text("#long-range").replace(DASH, "-")
+    assert page.locator("#long-range").bounding_box()["y"] < 400
+
+
+def test_the_first_screen_names_a_large_group_that_no_state_explains(visit, saved):
+    arms = np.repeat([(0, 25, 60, 85), (100, 125, 160, 185)], (100, 300), axis=0)
+    arms += np.random.default_rng(0).integers(0, 5, arms.shape)
+    ensemble = predict(Rna("unpaired", "A" * 220), Duplexes(arms))
+    largest = max(ensemble.groups, key=lambda group: group.reads)
+    assert f"The largest is {largest.left}/{largest.right} (300 reads)" in repr(ensemble)
+    page = visit(saved(ensemble))
+    assert "100% of the reads are in groups that it does not" in page.inner_text("#answer h2")
+    assert re.findall(r"\((\d+) reads", page.inner_text("#unexplained")) == ["300", "100"]
+    page.click("#unexplained .chip")
+    assert page.inner_text("#groups .marked td >> nth=0") == str(largest.number)
+
+
+def test_reads_that_fit_both_sides_of_a_switch_are_said_to(visit, saved, two_states):
+    (domain,) = two_states.domains
+    switches = (replace(domain.switches[0], shared_reads=483),)
+    page = visit(saved(replace(two_states, domains=(replace(domain, switches=switches),))))
+    assert "483 of these reads fit both" in page.inner_text("#answer")
 
 
 def test_copying_and_sorting(visit, report, two_states):
     page = visit(report)
-    page.get_by_label("Copy state B").click()
+    page.get_by_text("Copy state B").click()
     page.get_by_text("Copied").wait_for()
     assert page.evaluate("navigator.clipboard.readText()") == two_states.structures[1].dot_bracket
-    reads = sorted(helix.reads for helix in two_states.helices)
+    reads = sorted(each.helix.reads for each in list_helices(two_states))
     for expected in (reads, reads[::-1]):
-        page.locator(".helices th").get_by_text("Reads", exact=True).click()
-        assert column(page, ".helices", 7) == [f"{count:,}" for count in expected]
+        page.locator("#helices th").get_by_text("Reads", exact=True).click()
+        assert column(page, "#helices", 7) == [f"{count:,}" for count in expected]
 
 
-def test_a_download_is_the_figure_as_shown(visit, report):
-    page = visit(report)
-    page.select_option(".arcs select", "support")
-    assert page.locator(".structure .layer-support").first.is_visible()
-    assert page.locator(".structure .layer-state").first.is_hidden()
-    svg = ElementTree.parse(downloaded(page, "arcs", "svg")).getroot()
-    words = "".join(svg.itertext())
-    assert "Read support" in words
-    assert "Only in A" not in words
-    assert not svg.findall(".//{*}polygon")
-    with Image.open(downloaded(page, "support", "png")) as png:
-        assert png.width == 1410
-        assert len(png.getcolors(2**24)) > 20
+@pytest.mark.parametrize(
+    "dot_bracket", [".", "." * 130, "()", "(())(())", "((((..[[[..))))....]]]"]
+)
+def test_odd_structures_are_drawn(visit, saved, bare, dot_bracket):
+    page = visit(saved(bare(dot_bracket)))
+    assert page.locator(".structure .letter").count() == len(dot_bracket)
+    assert not re.search("NaN|undefined|Infinity", page.inner_html("#explore"))
 
 
-def test_a_long_rna_leads_from_the_overview_to_each_domain(visit, long_rna, tmp_path):
-    page = visit(saved(long_rna, tmp_path))
-    assert page.locator("details").count() == len(long_rna.domains) > 1
-    page.hover(f"#helix-{len(long_rna.helices)}")
-    assert page.locator(".overview .marked").count() == 1
-    page.click("[data-domain='2']")
-    page.locator("#domain-2 .structure .hotspots polygon").last.hover()
-    assert "Helix" in page.inner_text("#tip")
-    assert page.is_hidden("#domain-1 figure >> nth=0")
-    ElementTree.parse(downloaded(page, "domain-2-structure", "svg"))
+def test_released_results_get_a_working_page(visit, saved, released):
+    for path in sorted((released / "format-1").iterdir()):
+        ensemble = Ensemble.load(path)
+        page = visit(saved(ensemble), "range=1-150")
+        assert page.locator("#explore .canvas svg").count() == 6
+        assert page.locator("#helices tbody tr").count() > 0
 
 
 @pytest.mark.parametrize("name", [SCRIPT, "../../x", '"><img src=x onerror=alert(1)> $a^$'])
-def test_a_name_stays_text(visit, bare, tmp_path, name):
+def test_a_name_stays_text(visit, saved, bare, tmp_path, name):
     ensemble = bare(
         "(((...)))",
         name=name,
@@ -131,6 +108,9 @@ def test_a_name_stays_text(visit, bare, tmp_path, name):
     page.wait_for_url(report.as_uri())
     assert page.inner_text("h1") == name
     assert page.locator("main script, main img").count() == 0
+    assert name in page.text_content(".arcs svg")
+    page.get_by_role("link", name="All RNAs").click()
+    page.wait_for_url((tmp_path / "index.html").as_uri())
 
 
 def test_the_index_sorts_and_searches_rows_that_it_does_not_show(visit, tmp_path):
@@ -139,15 +119,22 @@ def test_the_index_sorts_and_searches_rows_that_it_does_not_show(visit, tmp_path
     (tmp_path / "index.html").write_text(index_text(rows))
     assert is_our_page(tmp_path / "index.html")
     page = visit(tmp_path / "index.html")
-    assert page.inner_text("#count") == "Showing 500 of 1,201"
+    assert page.inner_text("#rnas-count span") == "Showing 500 of 1,201"
     assert page.inner_text("#rnas tbody tr >> nth=0").split()[:3] == ["U2", "187", "2,500"]
-    page.click("#more")
+    page.click("#rnas-count button")
     assert page.locator("#rnas tbody tr").count() == 1000
     for _ in range(2):
         page.get_by_role("button", name="Length").click()
     assert column(page, "#rnas", 2)[:2] == ["1,299", "1,298"]
     page.fill("#search", "GENE1170")
     assert column(page, "#rnas", 1) == ["gene1170"]
+    page.fill("#search", "u2")
+    (tmp_path / "U2").mkdir()
+    (tmp_path / "U2" / "report.html").write_text("<h1>U2</h1>")
+    page.click("#rnas a")
+    for leave in (page.go_back, page.reload):
+        leave()
+        assert (page.input_value("#search"), column(page, "#rnas", 1)) == ("u2", ["U2"])
 
 
 def test_an_index_without_pages_links_to_none():

@@ -58,8 +58,10 @@ class HelixFinder:
 
     def join(self, stems: Sequence[Helix]) -> BulgedHelix:
         outer, inner = stems[0], stems[-1]
-        strands = Span(outer.left.start, inner.left.end), Span(inner.right.start, outer.right.end)
-        return BulgedHelix(*strands, *self._measures(*(s.pairs for s in stems)), tuple(stems))
+        left = Span(outer.left.start, inner.left.end)
+        right = Span(inner.right.start, outer.right.end)
+        measures = self._measures(*(stem.pairs for stem in stems))
+        return BulgedHelix(left, right, *measures, stems=tuple(stems))
 
     def all_helices(self) -> list[Helix]:
         """Those of the states, the other likely ones, and those that the reads ruled out."""

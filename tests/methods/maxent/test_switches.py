@@ -69,7 +69,7 @@ def test_each_side_of_a_switch_between_domains_is_in_the_state_that_it_names(
     iris.predict(rna, reads_on(rna, helices, counts), k=k).save(tmp_path / "ensemble.json")
     ensemble = iris.Ensemble.load(tmp_path / "ensemble.json")
     (switch,) = ensemble.long_range_switches
-    held_by = {each.helix: each.states for each in list_helices(ensemble)}
+    held_by = {stem: each.states for each in list_helices(ensemble) for stem in each.stems}
     for helix, letter, share in zip(switch.helices, switch.states, switch.proportions, strict=True):
         state = ensemble.structures["AB".index(letter)]
         assert {*map(tuple, helix.pairs)} <= {*map(tuple, state.pairs)}

@@ -96,7 +96,8 @@ def switch_changes(comparison: Comparison, switches: Sequence[SwitchChange]) -> 
     axes = plate.panel(LEFT, 0.45, width, 1.6)
     colours = [_colour(each) for each in switches]
     axes.axhline(0, color=palette.SOFT_INK, lw=0.5, ls=(0, (4, 3)))
-    axes.vlines(numbers, *np.transpose([each.interval for each in switches]), colours, lw=1)
+    low, high = np.transpose([each.interval for each in switches])
+    axes.vlines(numbers, low, high, colours, lw=1)
     axes.scatter(numbers, [each.log2_change for each in switches], s=14, c=colours, lw=0)
     axes.set(xlim=(0.4, len(switches) + 0.6), xlabel="Switch", ylabel="log2 odds change")
     axes.locator_params("x", integer=True, min_n_ticks=1)

@@ -85,7 +85,9 @@ def network(found: Interactions) -> Plate:
         for kind, colour in KINDS.items()
         if kind in used
     ]
-    keys.append(symbol(f"{most:,} reads", palette.SOFT_INK, "", ls="-", lw=WIDEST))
+    keys.append(
+        symbol(f"{most:,} reads", palette.SOFT_INK, "", ls="-", lw=WIDEST, solid_capstyle="butt")
+    )
     plate.symbol_key(side / 2, tall + 0.3, keys, loc="center")
     return plate
 
@@ -100,13 +102,15 @@ def evidence(groups: Sequence[Interaction]) -> Plate:
     axes.set(xscale="log", yscale="log", ylabel="Reads")
     axes.set_xlabel(f"Reads expected by random ligation (at least {FEWEST_EXPECTED})")
     low, high = np.floor(np.log10(points.min(axis=0))), np.floor(np.log10(points.max(axis=0))) + 1
+    high[0] = max(high[0], low[1] + 1)  # so that the line of chance shows
     axes.set(xlim=(10 ** low[0], 10 ** high[0]), ylim=(10 ** low[1], 10 ** high[1]))
     for axis, first, last in zip((axes.xaxis, axes.yaxis), low, high, strict=True):
         ticks = 10 ** np.arange(first, last + 1)
         axis.set_ticks(ticks, [f"{tick:,g}" for tick in ticks])
     axes.minorticks_off()
     axes.axline((1, 1), (10, 10), color=palette.SOFT_INK, lw=0.5, ls=(0, (4, 3)))
-    axes.scatter(*points[::-1].T, s=9, c=[KINDS[k] for k in kinds[::-1]], lw=0, clip_on=False)
+    x, y = points[::-1].T
+    axes.scatter(x, y, s=9, c=[KINDS[k] for k in kinds[::-1]], lw=0, clip_on=False)
     for group, point in zip(groups, points, strict=True):
         plate.mark(f"group-{group.number}", axes, point)
     names = {kind: kind.capitalize() or "q of 0.05 or more" for kind in KINDS if kind in kinds}

@@ -76,7 +76,8 @@ def _name_states(axes: Axes, places: NDArray, found: Landscape, letters: str, re
     taken = list(places[[*found.states, found.minimum_energy]] @ (1, 1j))
     for state, (letter, place) in enumerate(zip(letters, taken.copy(), strict=False)):
         colour = palette.distinct(state)
-        axes.plot(place.real, place.imag, zorder=3, **STATE | {"mfc": colour})
+        (mark,) = axes.plot(place.real, place.imag, zorder=3, **STATE)
+        mark.set_markerfacecolor(colour)
         room = np.abs((place + sides)[:, None] - taken).min(axis=1).round(6)
         taken.append(spot := place + sides[np.argmax(room)])
         axes.plot((place.real, spot.real), (place.imag, spot.imag), c=colour, lw=0.8)

@@ -50,20 +50,18 @@ function pointAt(element) {
   point(mark, box.left, box.bottom, element.matches("tr") ? [] : linesOf(mark));
 }
 
-function nearest(elements, to) {
-  const top = (element) => (element.closest("figure, .wide") ?? element).getBoundingClientRect().top;
-  return elements.toSorted((a, b) => Math.abs(top(a) - top(to)) - Math.abs(top(b) - top(to)))[0];
-}
-
 // Brings a mark's shape and its row on screen. If they lie too far apart, `keep` says which.
 function reveal(mark, from, keep = "shape") {
   const source = from?.isConnected && from.closest("figure, table") ? from : null;
   const rows = bearers(mark, "tr");
-  const row = source?.matches("tr") ? source : source ? nearest(rows, source) : rows.at(-1);
+  const own = rows.find((each) => each === source || each.closest("table").dataset.figure === source?.id);
+  const row = own ?? rows.at(-1);
   if (!row) return;
   const shapes = shapesOf(mark);
   const figure = source?.closest("figure") ?? document.getElementById(row.closest("table").dataset.figure);
-  const shape = shapes.find((each) => figure?.contains(each)) ?? shapes[0];
+  const lowest = (a, b) => b.getBoundingClientRect().bottom - a.getBoundingClientRect().bottom;
+  // A table follows its figure, so the lowest shape is the nearest.
+  const shape = shapes.filter((each) => figure?.contains(each)).sort(lowest)[0] ?? shapes[0];
   for (const each of [row, shape]) each?.closest("details:not([open])")?.ask(true);
   const box = row.closest(".wide");
   const offset = row.getBoundingClientRect().top - box.getBoundingClientRect().top;

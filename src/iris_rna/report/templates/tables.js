@@ -23,6 +23,7 @@ class Table {
       button.append(...heading.childNodes);
       heading.append(button);
       const column = heading.cellIndex + 1;
+      element.style.setProperty(`--heading-${column}`, JSON.stringify(`${heading.textContent} `));
       heading.addEventListener("click", () =>
         address.set({ [`sort-${this.id}`]: heading.ariaSort === "ascending" ? -column : column }),
       );

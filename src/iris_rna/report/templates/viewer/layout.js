@@ -5,6 +5,7 @@
 const PAIR_WIDTH = 1.5;
 const CLEARANCE = 1.4;
 const CLEARANCE_ALONG_CHAIN = 0.85;
+const STRAIGHT_ENOUGH = 0.2; // radians
 const MOST_TRIES = 60;
 const PATIENCE = 14; // tries, after which a branch is also pulled out of its loop
 
@@ -112,6 +113,15 @@ function collisions(points) {
   return [...found.values()];
 }
 
+// A branch that reaches back into the wedge behind the closing helix would bar the way to it. A lone
+// branch is also straightened if it reaches back at all, so that long helices do not curl up.
+function reachingBack(points, angles) {
+  const isBent = angles.length === 1 && Math.abs(angles[0] - Math.PI) > STRAIGHT_ENOUGH;
+  const behind = points.filter(({ x, y, owner }) => owner >= 0 && y < 0 && (isBent ? y < -3 : Math.abs(x) < 2.2 - 3 * y));
+  const turnable = [...new Set(behind.map(({ owner }) => owner))];
+  return turnable.filter((owner) => Math.abs(angles[owner] - Math.PI) > STRAIGHT_ENOUGH).map((owner) => [-2, owner]);
+}
+
 // The points of all between two bases. `below` are those of the closing helix, its last pair first.
 function layOutLoop(partner, below) {
   const [runs, branches] = [[[]], []];
@@ -126,7 +136,9 @@ function layOutLoop(partner, below) {
   const stalks = branches.map(() => 0);
   for (let tries = 0; ; tries++) {
     const { points, angles, radius } = placeLoop(below, runs, branches, arcs, stalks);
-    const found = branches.length && tries < MOST_TRIES ? collisions([...below, ...points]) : [];
+    if (!branches.length || tries === MOST_TRIES) return points;
+    const found = collisions([...below, ...points]);
+    if (!below[0].isOpen && tries < PATIENCE) found.push(...reachingBack(points, angles));
     if (!found.length) return points;
     const [stretched, pulled] = [new Set(), new Set()];
     for (const [a, b] of found) {
@@ -136,8 +148,8 @@ function layOutLoop(partner, below) {
       const [from, isDirect] = [Math.max(a, -1), angles[b] - (angles[a] ?? 0) < Math.PI];
       runs.forEach((_, run) => (from < run && run <= b) === isDirect && stretched.add(run));
     }
-    for (const run of stretched) arcs[run] += 0.4 + 0.08 * radius + 0.03 * runs[run].length;
-    for (const branch of pulled) stalks[branch] += 1 + 0.25 * stalks[branch];
+    for (const run of stretched) arcs[run] += 0.4 + Math.min(0.08 * radius, 4) + 0.03 * runs[run].length;
+    for (const branch of pulled) stalks[branch] += 1 + Math.min(0.25 * stalks[branch], 3);
   }
 }
 

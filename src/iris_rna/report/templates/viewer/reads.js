@@ -5,7 +5,7 @@ const BAND_HEIGHT = 22;
 const GROUP_KINDS = [
   ["Group that a state pairs", palette.softInk],
   ["That no state pairs", palette.accent],
-  ["Not significant", palette.faint],
+  ["Not significant", palette.shared],
 ];
 
 const centres = ([a, b, c, d]) => [middle(a, b), middle(c, d)];
@@ -21,7 +21,7 @@ function drawGroups(sheet, stretch, x) {
   const kindOf = (group) => (!group.isSignificant ? 2 : group.isUnexplained ? 1 : 0);
   for (const group of groups.toReversed().sort((a, b) => a.isSignificant - b.isSignificant)) {
     const [i, j] = endsOf(group);
-    const width = Math.max(3 * Math.sqrt(group.reads / Math.max(groups[0].reads, 1)), 0.4);
+    const width = Math.max(3 * Math.sqrt(group.reads / Math.max(groups[0].reads, 1)), 0.3);
     sheet.stroke(band.path(i, j), GROUP_KINDS[kindOf(group)][1], width);
     sheet.hotspot(group.mark, band.path(i, j), width + 2, j - i);
   }
@@ -34,8 +34,9 @@ function drawGroups(sheet, stretch, x) {
 function bandsOf(stretch) {
   const ofGroup = grouped(stretch.reads, (read) => `group-${read.group}`);
   const groups = stretch.groups.filter((group) => ofGroup.has(group.mark)).sort((a, b) => b.reads - a.reads);
-  const shown = groups.filter((group, rank) => rank < MOST_BANDS || group.mark === address.get("mark"));
-  const bands = shown.sort((a, b) => a.arms[0] - b.arms[0]).map((group) => [group.number, group.mark, ofGroup.get(group.mark)]);
+  const shown = groups.slice(0, MOST_BANDS).sort((a, b) => a.arms[0] - b.arms[0]);
+  shown.push(...groups.slice(MOST_BANDS).filter((group) => group.mark === address.get("mark")));
+  const bands = shown.map((group) => [group.number, group.mark, ofGroup.get(group.mark)]);
   const numbers = new Set(shown.map((group) => group.number));
   const rest = stretch.reads.filter((read) => !numbers.has(read.group));
   return rest.length ? [...bands, ["Other", null, rest]] : bands;
@@ -79,7 +80,7 @@ function drawReads(stretch, width) {
     const sample = evenSample(own);
     const rows = sample.map(({ arms }, at) => [arms, centre + 1.5 * (at - (sample.length - 1) / 2)]);
     sheet.stroke(rows.map(([[, b, c], y]) => level(b + 1, c - 1, y)).join(""), palette.faint, 0.4);
-    const colour = !mark ? palette.shared : itemOf.get(mark).isUnexplained ? palette.accent : palette.softInk;
+    const colour = !itemOf.get(mark)?.isSignificant ? palette.shared : itemOf.get(mark).isUnexplained ? palette.accent : palette.softInk;
     sheet.stroke(rows.map(([[a, b, c, d], y]) => level(a, b, y) + level(c, d, y)).join(""), colour, 1.05);
     sheet.text(MARGIN, centre, name);
     const count = mark ? commas(itemOf.get(mark).reads) : readCount(total(own)).replace("about ", "~");
@@ -88,6 +89,7 @@ function drawReads(stretch, width) {
     sheet.y += BAND_HEIGHT;
   }
   sheet.axis(stretch, x);
-  sheet.key([...entries, ["Arm of a read", palette.shared, "line"]]);
+  sheet.key(entries);
+  sheet.paragraph("A read is its two arms, in the colour of its group, and a faint gap.", { colour: palette.softInk });
   return Object.assign(sheet, { ruler: x, describe: (at) => [baseName(x.positionAt(at))] });
 }
