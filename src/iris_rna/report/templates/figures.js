@@ -23,6 +23,12 @@ function landmark(canvas) {
   return picked ?? shapes.sort(([a], [b]) => a - b)[0]?.[1];
 }
 
+// As shares of the whole figure.
+const middleShown = (canvas) => [
+  (canvas.scrollLeft + canvas.clientWidth / 2) / canvas.scrollWidth,
+  (canvas.scrollTop + canvas.clientHeight / 2) / canvas.scrollHeight,
+];
+
 const zoomOf = (figure) => Math.min(Math.max(Number(address.get(figure.id)) || 1, 1), MOST_ZOOM);
 
 function showZoom(figure) {
@@ -34,8 +40,7 @@ function showZoom(figure) {
   figure.querySelector("[data-zoom='0.5']").disabled = zoom === 1;
   if (svg.zoom === zoom) return;
   svg.zoom = zoom;
-  const x = (canvas.scrollLeft + canvas.clientWidth / 2) / canvas.scrollWidth;
-  const y = (canvas.scrollTop + canvas.clientHeight / 2) / canvas.scrollHeight;
+  const [x, y] = zoom > 1 ? middleShown(canvas) : [];
   canvas.classList.toggle("zoomed", zoom > 1);
   svg.style.setProperty("--width", `${svg.viewBox.baseVal.width * PIXELS_PER_POINT}px`);
   svg.style.setProperty("--zoom", zoom);

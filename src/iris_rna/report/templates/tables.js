@@ -53,7 +53,8 @@ class Table {
     const order = Number(address.get(`sort-${this.id}`));
     if (order !== this.order) this.sort(order);
     const kept = this.sorted.filter(this.filter.keep);
-    const picked = kept.findIndex((row) => row.dataset.mark === address.get("mark"));
+    const mark = address.get("mark");
+    const picked = mark ? kept.findIndex((row) => row.dataset.mark === mark) : -1;
     const asked = Number(address.get(`rows-${this.id}`)) || this.pageSize;
     this.limit = whole ? Infinity : Math.max(asked, picked + 1);
     const shown = kept.slice(0, this.limit);

@@ -25,7 +25,7 @@ class SquareMap {
   paint(entries, merge, scale) {
     this.values = new Map();
     for (const [i, j, value] of entries) {
-      const key = `${[this.indexOf(i), this.indexOf(j)].sort((a, b) => a - b)}`;
+      const key = `${this.indexOf(Math.min(i, j))},${this.indexOf(Math.max(i, j))}`;
       this.values.set(key, merge(this.values.get(key) ?? 0, value));
     }
     this.scale = scale(largest([...this.values.values()]));

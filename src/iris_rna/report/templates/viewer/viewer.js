@@ -1,6 +1,7 @@
 // Keeps the figures, tables and controls in step with the range in the address.
 const PAGE_WIDTH = 504; // a journal's two columns
 const PHONE_PIXELS_PER_POINT = 1.35;
+const PHONE_MARGINS = 24; // pixels
 const AROUND_A_BASE = 100;
 const MOST_DESCRIBED = 4; // domains
 const DRAWERS = {
@@ -49,12 +50,14 @@ function showFigure(kind, width) {
   if (state === canvas.state) return;
   const sheet = DRAWERS[kind](stretch, width, colourMenu.value, zoom);
   const isDrawn = sheet instanceof Sheet;
-  const before = canvas.querySelector("svg");
-  const scrolled = [canvas.scrollLeft, canvas.scrollTop];
+  // Asking for these lays the whole page out, so it is done only where there is a place to keep.
+  const before = canvas.matches(".zoomed") && canvas.querySelector("svg");
+  const scrolled = before && [canvas.scrollLeft, canvas.scrollTop];
   canvas.innerHTML = isDrawn ? sheet : `<p class="soft">${sheet}</p>`;
-  // So that the next zoom starts from the place that was shown.
-  if (isDrawn && before) canvas.firstChild.style.cssText = before.style.cssText;
-  canvas.scrollTo(...scrolled);
+  if (isDrawn && before) {
+    canvas.firstChild.style.cssText = before.style.cssText;
+    canvas.scrollTo(...scrolled);
+  } else if (!isDrawn) canvas.classList.remove("zoomed");
   canvas.ariaLabel = isDrawn ? sheet.title : sheet;
   const describe = (event) => {
     const { x, y } = placeIn(canvas, event);
@@ -96,7 +99,7 @@ function show({ forPrint = false } = {}) {
   rangeBox.value = stretch.name;
   const usual = stretch.states.length > 1 ? "state" : "probability";
   colourMenu.value = [...colourMenu.options].some((each) => each.value === address.get("colour")) ? address.get("colour") : usual;
-  const pixels = rangeForm.clientWidth;
+  const pixels = innerWidth - PHONE_MARGINS;
   const width = forPrint ? PAGE_WIDTH : Math.min(PAGE_WIDTH, Math.max(Math.round(pixels / PHONE_PIXELS_PER_POINT), 200));
   for (const kind in DRAWERS) showFigure(kind, width);
   const perLine = width === PAGE_WIDTH ? 60 : 30;
