@@ -86,8 +86,6 @@ def stored_bytes(result: Any) -> bytes:
     fields = {"format": FORMAT, **vars(result)}
     if isinstance(result, Ensemble) and not result.reads.joined:  # Earlier results lack this key.
         fields["reads"] = {k: v for k, v in vars(result.reads).items() if k != "joined"}
-    if isinstance(result, Ensemble) and not result.bulged_helices:
-        del fields["bulged_helices"]
     # A key per line: the head is readable, and the long tables stay compact.
     lines = (encode(key) + b": " + encode(value) for key, value in fields.items())
     return b"{\n" + b",\n".join(lines) + b"\n}\n"
