@@ -1,17 +1,18 @@
 """The helices of a solution, and the switches among them."""
 
+from collections.abc import Sequence
 from itertools import combinations
 from string import ascii_uppercase
 
 import numpy as np
 
 from iris_rna.analysis.support import Support
-from iris_rna.model.ensemble import Helix, Switch
+from iris_rna.model.ensemble import BulgedHelix, Helix, Switch
+from iris_rna.model.helix_list import LISTED_ABOVE, Standings
 from iris_rna.model.rna import Span
 from iris_rna.model.solution import DomainSolution, Finding, Solution
-from iris_rna.model.structure import Pairs, crosses, pair_keys, split_into_stems
+from iris_rna.model.structure import Pairs, chain_stems, crosses, pair_keys, split_into_stems
 
-LISTED_ABOVE = 0.1
 SHORTEST_LISTED = 3  # unless a state has it
 FEWEST_READS_PER_SIDE = 5
 
@@ -20,21 +21,36 @@ def stems_of(pairs: Pairs) -> list[Pairs]:
     return [pairs[rows] for rows in split_into_stems(pairs)]
 
 
+def chains_of(stems: Sequence[Helix], standings: Standings) -> list[list[Helix]]:
+    """Stems that follow each other across a small bulge, in the same states, outermost first."""
+    chains = chain_stems([stem.pairs for stem in stems], list(map(standings.of, stems)))
+    return [[stems[at] for at in chain] for chain in chains]
+
+
 class HelixFinder:
     def __init__(self, solution: Solution, support: Support) -> None:
         self.solution, self.support = solution, support
 
-    def describe(self, stem: Pairs) -> Helix:
-        (i, j), size = stem[0], len(stem)
-        read_free, reads = self.solution.read_free, self.support.reads_by_file(stem)
-        return Helix(
-            Span(i, i + size),
-            Span(j - size + 1, j + 1),
-            round(float(self.solution.probabilities.at(stem).mean()), 4),
-            None if read_free is None else round(float(read_free.at(stem).mean()), 4),
+    def _measures(self, *stems: Pairs) -> tuple[float, float | None, int, tuple[int, ...]]:
+        pairs, read_free = np.concatenate(stems), self.solution.read_free
+        reads = self.support.reads_by_file(*stems)
+        return (
+            round(float(self.solution.probabilities.at(pairs).mean()), 4),
+            None if read_free is None else round(float(read_free.at(pairs).mean()), 4),
             sum(reads),
             reads,
         )
+
+    def describe(self, stem: Pairs) -> Helix:
+        (i, j), size = stem[0], len(stem)
+        return Helix(Span(i, i + size), Span(j - size + 1, j + 1), *self._measures(stem))
+
+    def join(self, stems: Sequence[Helix]) -> BulgedHelix:
+        outer, inner = stems[0], stems[-1]
+        left = Span(outer.left.start, inner.left.end)
+        right = Span(inner.right.start, outer.right.end)
+        measures = self._measures(*(stem.pairs for stem in stems))
+        return BulgedHelix(left, right, *measures, stems=tuple(stems))
 
     def all_helices(self) -> list[Helix]:
         """Those of the states, the other likely ones, and those that the reads ruled out."""

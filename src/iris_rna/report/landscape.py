@@ -68,7 +68,9 @@ def scaled_to_plane(distances: NDArray) -> NDArray[np.float64]:
 
 
 def landscape_of(view: View) -> Landscape:
-    compound = RNA.fold_compound(view.sequence, RNA.md(uniq_ML=1, compute_bpp=0))
+    compound = RNA.fold_compound(
+        view.sequence, RNA.md(uniq_ML=1, compute_bpp=0, temperature=view.ensemble.temperature)
+    )
     best, samples = _read_free(compound, int(view.ensemble.parameters.get("seed", 0)))
     states = [state.dot_bracket for state in view.states]
     candidates = view.domain.candidates
