@@ -107,7 +107,8 @@ def describe_groups(
         is_duplex = probability >= CONVINCING_PROBABILITY or group in sides
         if not (is_duplex and probability):
             hybrid = best_hybrid(sequence, middle_of(left), middle_of(right))
-        if significant[group] and not is_duplex:
+        # The arms that stand in for points may miss the helix, and hold others by chance.
+        if significant[group] and not is_duplex and not duplexes.extent[rows].all():
             is_duplex = beats_shuffled_arms(sequence, middle_of(left), middle_of(right))
         hybrids.append(hybrid)
         x, y = (groups.modes[group] + offset + 1).round(2).tolist()
