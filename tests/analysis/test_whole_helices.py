@@ -6,6 +6,7 @@ from iris_rna import Duplexes, Ensemble, IrisError
 from iris_rna.analysis.assemble import ensemble_fields
 from iris_rna.model.helix_list import list_helices
 from iris_rna.model.rna import Span
+from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.model.solution import DomainSolution, DomainState, Solution
 from iris_rna.model.structure import PairProbabilities, pairs_from_dot_bracket, stem_pairs
 
@@ -22,7 +23,7 @@ def assembled(domains, between=None):
         [state.pairs for state in states], [state.proportion for state in states]
     )
     solution = Solution(domains, probabilities, [between or DomainState(stem_pairs(0, 0, 0))])
-    fields = ensemble_fields("A" * length, solution, READS)
+    fields = ensemble_fields("A" * length, solution, READS, BODY_TEMPERATURE)
     return Ensemble(rna="x", sequence="A" * length, method="maxent", **fields)
 
 

@@ -82,7 +82,7 @@ def test_ctrl_c_stops_without_a_traceback(experiment, tmp_path):
 
 
 def test_a_full_disk_leaves_nothing_half_written(experiment, results_in, tmp_path, monkeypatch):
-    room, write = 200_000, Path.write_bytes
+    room, write = sum(map(len, experiment.results.values())) // 2, Path.write_bytes
 
     def write_until_full(path, content):
         nonlocal room

@@ -1,4 +1,5 @@
 import csv
+import re
 import shutil
 
 import numpy as np
@@ -71,7 +72,9 @@ def test_a_duplex_gets_its_pairs_and_a_contact_none(run):
 
 def test_the_pages_draw_the_hybrid_and_list_an_rnas_partners(run, tmp_path):
     page = (run.folder / "interactions.html").read_text()
-    assert all(part in page for part in ('class="network"', 'class="contacts"', "|" * 14))
+    assert all(f'id="figure-{name}"' in page for name in ("network", "contacts-2"))
+    (drawn,) = re.findall("<pre>(.*?)</pre>", page, re.DOTALL)
+    assert drawn.count("|") >= len(SITES[0].pairs)
     report = (run.folder / U2.name / "report.html").read_text()
     assert "&lt;target&gt;" in report
     assert "<target>" not in page + report
