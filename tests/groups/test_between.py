@@ -40,6 +40,21 @@ def test_random_ligation_with_hot_spots_has_a_group_at_most_once_in_twenty(rando
     assert sum(found) <= 1
 
 
+def test_pooled_samples_with_their_own_hot_spots_have_only_the_planted_group(random_rna):
+    site = Site((0, 1), stem_pairs(100, 200, 12))
+    parts = [library(random_rna, [site], 50_000, seed=seed) for seed in range(4)]
+    pooled = JoinedReads(
+        parts[0].names,
+        parts[0].lengths,
+        np.vstack([part.rnas for part in parts]),
+        np.vstack([part.arms for part in parts]),
+        source=np.repeat(range(4), [len(part) for part in parts]),
+        files=list("abcd"),
+    )
+    groups = groups_of(pooled)
+    assert groups.rnas[groups.significant].tolist() == [[0, 1]]
+
+
 def test_planted_duplexes_are_found_also_where_they_share_an_arm(random_rna):
     sites = [Site((0, n), stem_pairs(100, 200, 12)) for n in range(1, 21)]
     groups = groups_of(library(random_rna, sites, 20_000))

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -67,6 +67,18 @@ def _without_copies(reads: JoinedReads) -> NDArray[np.float32]:
     )
     counts[first] = reads.counts[first]
     return counts
+
+
+def _shares_of_samples(
+    reads: ContactMap, sample_of: NDArray, counts: NDArray
+) -> list[tuple[NDArray, NDArray]]:
+    """Each sample's cells, and its share of their reads. A lone sample needs none."""
+    shares, samples = [], np.flatnonzero(np.bincount(sample_of))
+    for sample in samples if len(samples) > 1 else ():
+        rows = sample_of == sample
+        cells, cell_of = np.unique(reads.cell_of[rows], return_inverse=True)
+        shares.append((cells, np.bincount(cell_of, counts[rows]) / reads.counts[cells]))
+    return shares
 
 
 def _promising(reads: ContactMap, null: Null) -> ContactMap:
@@ -140,15 +152,20 @@ def find_joined_groups(
         theirs = on_map(shared, shared.counts)
     group_of = np.full(len(reads), -1, np.int32)
     found: list[NDArray] = []
-    nulls: tuple[Callable[[ContactMap], Null], ...] = (
-        lambda points: BetweenRnas(points, layout, model),
-        lambda points: WithinRna(points, layout, model, reads.lengths, duplexes_on),
-    )
-    for are_copies, null_of in enumerate(nulls):
+
+    def null_of(points: ContactMap, samples: list | None) -> Null:
+        if samples is None:
+            return WithinRna(points, layout, model, reads.lengths, duplexes_on)
+        return BetweenRnas(points, layout, model, samples)
+
+    for are_copies in (False, True):
         kind = np.equal(*reads.rnas.T) == are_copies
         if kind.any():
             points = on_map(reads if kind.all() else reads[kind], counts[kind])
-            table, own = _called(points, null_of, model, theirs, scale)
+            samples = (
+                None if are_copies else _shares_of_samples(points, reads.sample[kind], counts[kind])
+            )
+            table, own = _called(points, partial(null_of, samples=samples), model, theirs, scale)
             group_of[kind] = np.where(own < 0, -1, own + sum(map(len, found)))
             found.append(table)
     table = np.concatenate(found)

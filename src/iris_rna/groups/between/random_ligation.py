@@ -4,13 +4,13 @@ Each place is ligated in proportion to its other reads, which shows both its RNA
 its coverage. The test is that of a 2 x 2 table, so it holds however uneven these are.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.groups.between.layout import Layout
-from iris_rna.groups.contact_map import ContactMap, centres_of
+from iris_rna.groups.contact_map import ContactMap, centres_of, sums_around
 from iris_rna.groups.significance import SHIFTS_PER_DISC, Expectation
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.read_model import ReadModel
@@ -45,23 +45,60 @@ def activities(arms: NDArray) -> NDArray[np.float64]:
     return u
 
 
-class BetweenRnas:
+class _Margins:
+    """The sums of the 2 x 2 table of any two places, in one sample or in all."""
+
     def __init__(self, reads: ContactMap, layout: Layout, model: ReadModel) -> None:
+        self.prior, weights = model.coverage_prior, reads.counts.repeat(2)
+        self.arms = np.bincount(layout.rnas_at(reads.points).ravel(), weights, len(layout.starts))
+        self.arms_per_activity = self.arms / np.maximum(activities(self.arms), 1e-12)
+        self.stripes = _Stripes(reads.points, weights, reads.radius)
+
+    def at(self, places: NDArray, rnas: NDArray, own: NDArray) -> tuple[NDArray, ...]:
+        """The other reads of each place; the reads of neither; and all reads."""
+        stripes, whole = self.stripes.at(places), self.arms_per_activity[rnas].prod(axis=1)
+        rest = np.maximum(whole - stripes.sum(axis=1) + own, 0) + self.prior
+        return np.maximum(stripes - own[:, None], 0), rest, whole
+
+
+class BetweenRnas:
+    """If the reads are pooled, `samples` has each one's cells and its share of their reads."""
+
+    def __init__(
+        self,
+        reads: ContactMap,
+        layout: Layout,
+        model: ReadModel,
+        samples: Sequence[tuple[NDArray, NDArray]] = (),
+    ) -> None:
         self.layout, self.model, self.total = layout, model, reads.counts.sum()
-        rnas, weights = layout.rnas_at(reads.points).astype(np.int32), reads.counts.repeat(2)
-        self.arms = np.bincount(rnas.ravel(), weights, len(layout.starts))
-        self.activity = activities(self.arms)
+        rnas = layout.rnas_at(reads.points).astype(np.int32)
         self.pairs, pair_of = np.unique(pair_keys(rnas), return_inverse=True)
         self.pair_reads = np.bincount(pair_of, reads.counts)
         del rnas, pair_of
-        self.stripes = _Stripes(reads.points, weights, reads.radius)
+        self.pooled, self.samples = _Margins(reads, layout, model), []
+        for cells, shares in samples:
+            own = reads._replace(
+                keys=reads.keys[cells],
+                points=reads.points[cells],
+                counts=reads.counts[cells] * shares,
+            )
+            self.samples.append((own, _Margins(own, layout, model)))
+
+    def _sample_by_sample(self, places: NDArray, rnas: NDArray) -> NDArray[np.float64]:
+        """Two places that are both much read in one sample meet more often than the pool shows."""
+        mean = np.zeros(len(places))
+        for reads, margins in self.samples:
+            own = sums_around(reads, reads.counts, places, reads.radius)
+            others, rest, _ = margins.at(places, rnas, own)
+            mean += others.prod(axis=1) / rest
+        return mean
 
     def expected(self, places: NDArray, own: NDArray) -> tuple[Expectation, NDArray[np.float64]]:
         """Where `own` reads lie around each place; and the number of tests that it stands for."""
-        rnas, stripes = self.layout.rnas_at(places), self.stripes.at(places)
-        others, arms = np.maximum(stripes - own[:, None], 0) + 1, self.arms[rnas]
-        whole = arms.prod(axis=1) / self.activity[rnas].prod(axis=1)
-        rest = np.maximum(whole - stripes.sum(axis=1) + own, 0) + self.model.coverage_prior
+        rnas, stripes = self.layout.rnas_at(places), self.pooled.stripes.at(places)
+        others, rest, whole = self.pooled.at(places, rnas, own)
+        others, arms = others + 1, self.pooled.arms[rnas]
         # Two RNAs that lie side by side in the cell are joined more often all along.
         elsewhere = np.maximum(
             self.pair_reads[np.searchsorted(self.pairs, pair_keys(rnas))] - own, 0
@@ -69,6 +106,7 @@ class BetweenRnas:
         surely = np.maximum(elsewhere - 2 * np.sqrt(elsewhere), 0)
         as_a_pair = surely / (np.maximum(arms - own[:, None], 0) + 1).prod(axis=1)
         mean = others.prod(axis=1) * np.maximum(1 / rest, as_a_pair)
+        mean = np.maximum(mean, self._sample_by_sample(places, rnas))
         dispersion = self.model.dispersion + (1 / others).sum(axis=1)
         # Each place has a share of the tests in proportion to the reads of its two stripes.
         tests = SHIFTS_PER_DISC * self.total * whole / np.maximum(stripes, 1).prod(axis=1)
