@@ -24,6 +24,12 @@ class ContactMap(NamedTuple):
     counts: NDArray[np.float64]
     cell_of: NDArray[np.intp]  # for each row of the reads
 
+    def only(self, cells: NDArray, shares: NDArray | float = 1.0) -> "ContactMap":
+        """Some cells, with a share of their reads. `cell_of` keeps the old numbers."""
+        return self._replace(
+            keys=self.keys[cells], points=self.points[cells], counts=self.counts[cells] * shares
+        )
+
 
 def centres_of(arms: NDArray) -> NDArray[np.float64]:
     """The lower first, even where one arm lies inside the other."""

@@ -89,9 +89,7 @@ def _promising(reads: ContactMap, null: Null) -> ContactMap:
         kept[rows] = expected.p_values(around[rows]) < PROMISING
     others = dense[~kept[dense]]
     kept[others[np.argsort(-around[others], kind="stable")[:CELLS_OF_OTHERS]]] = True
-    return reads._replace(
-        keys=reads.keys[kept], points=reads.points[kept], counts=reads.counts[kept]
-    )
+    return reads.only(kept)
 
 
 def _called(
@@ -152,20 +150,23 @@ def find_joined_groups(
         theirs = on_map(shared, shared.counts)
     group_of = np.full(len(reads), -1, np.int32)
     found: list[NDArray] = []
-
-    def null_of(points: ContactMap, samples: list | None) -> Null:
-        if samples is None:
-            return WithinRna(points, layout, model, reads.lengths, duplexes_on)
-        return BetweenRnas(points, layout, model, samples)
-
+    null_of: Callable[[ContactMap], Null]
     for are_copies in (False, True):
         kind = np.equal(*reads.rnas.T) == are_copies
         if kind.any():
             points = on_map(reads if kind.all() else reads[kind], counts[kind])
-            samples = (
-                None if are_copies else _shares_of_samples(points, reads.sample[kind], counts[kind])
-            )
-            table, own = _called(points, partial(null_of, samples=samples), model, theirs, scale)
+            if are_copies:
+                null_of = partial(
+                    WithinRna,
+                    layout=layout,
+                    model=model,
+                    lengths=reads.lengths,
+                    duplexes_on=duplexes_on,
+                )
+            else:
+                samples = _shares_of_samples(points, reads.sample[kind], counts[kind])
+                null_of = partial(BetweenRnas, layout=layout, model=model, samples=samples)
+            table, own = _called(points, null_of, model, theirs, scale)
             group_of[kind] = np.where(own < 0, -1, own + sum(map(len, found)))
             found.append(table)
     table = np.concatenate(found)

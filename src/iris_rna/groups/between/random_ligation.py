@@ -55,10 +55,10 @@ class _Margins:
         self.stripes = _Stripes(reads.points, weights, reads.radius)
 
     def at(self, places: NDArray, rnas: NDArray, own: NDArray) -> tuple[NDArray, ...]:
-        """The other reads of each place; the reads of neither; and all reads."""
+        """Each place's reads; those that are not `own`; the reads of neither; and all reads."""
         stripes, whole = self.stripes.at(places), self.arms_per_activity[rnas].prod(axis=1)
         rest = np.maximum(whole - stripes.sum(axis=1) + own, 0) + self.prior
-        return np.maximum(stripes - own[:, None], 0), rest, whole
+        return stripes, np.maximum(stripes - own[:, None], 0), rest, whole
 
 
 class BetweenRnas:
@@ -78,11 +78,7 @@ class BetweenRnas:
         del rnas, pair_of
         self.pooled, self.samples = _Margins(reads, layout, model), []
         for cells, shares in samples:
-            own = reads._replace(
-                keys=reads.keys[cells],
-                points=reads.points[cells],
-                counts=reads.counts[cells] * shares,
-            )
+            own = reads.only(cells, shares)
             self.samples.append((own, _Margins(own, layout, model)))
 
     def _sample_by_sample(self, places: NDArray, rnas: NDArray) -> NDArray[np.float64]:
@@ -90,14 +86,14 @@ class BetweenRnas:
         mean = np.zeros(len(places))
         for reads, margins in self.samples:
             own = sums_around(reads, reads.counts, places, reads.radius)
-            others, rest, _ = margins.at(places, rnas, own)
+            _, others, rest, _ = margins.at(places, rnas, own)
             mean += others.prod(axis=1) / rest
         return mean
 
     def expected(self, places: NDArray, own: NDArray) -> tuple[Expectation, NDArray[np.float64]]:
         """Where `own` reads lie around each place; and the number of tests that it stands for."""
-        rnas, stripes = self.layout.rnas_at(places), self.pooled.stripes.at(places)
-        others, rest, whole = self.pooled.at(places, rnas, own)
+        rnas = self.layout.rnas_at(places)
+        stripes, others, rest, whole = self.pooled.at(places, rnas, own)
         others, arms = others + 1, self.pooled.arms[rnas]
         # Two RNAs that lie side by side in the cell are joined more often all along.
         elsewhere = np.maximum(
