@@ -93,7 +93,8 @@ class _Batch:
             advice = explain_few_reads(library.fates, library.diagnoses)
             if not overviews.interactions.reads:
                 raise IrisError(f"{cause} {advice}")
-            self.notes.append(f"{cause} None is folded." + (not library.diagnoses) * f" {advice}")
+            note = f"{cause} None is folded."
+            self.notes.append(note if library.diagnoses else f"{note} {advice}")
 
     def _plan(self, name: str, inputs: Inputs, selection: Selection) -> None:
         try:

@@ -35,7 +35,8 @@ class Overviews:
         self.partners: dict[str, list[Interaction]] = defaultdict(list)
         for group in found.significant:
             for rna in set(group.rnas):
-                self.partners[rna] += [group] * (len(self.partners[rna]) < MOST_PARTNERS)
+                if len(self.partners[rna]) < MOST_PARTNERS:
+                    self.partners[rna].append(group)
         self.counted = Counted()
         if self.conditions and found.groups:
             within = library.reads_by_rna_and_sample()
