@@ -60,6 +60,28 @@ def test_where_stripes_cross_is_no_group():
     assert not groups_of(decaying(3_000_000, random, coverage)).significant.any()
 
 
+def stripe(base, count, random):
+    distances = 30 * 100 ** random.random(count) * random.choice((-1, 1), count)
+    return reads_at(random.normal(np.column_stack([np.full(count, base), base + distances]), 3))
+
+
+@pytest.mark.parametrize("count", [300, 3_000, 100_000])
+def test_a_stripe_that_falls_with_the_span_is_no_row_of_groups(count):
+    random = np.random.default_rng(count)
+    even = reads_at(random.uniform(0, LENGTH, (2 * count, 2)))
+    stripes = (stripe(base, count, random) for base in (60, 900, 1010, 2400))
+    assert not groups_of(even, *stripes).significant.any()
+
+
+def test_helices_that_share_an_arm_stand_out_of_its_stripe():
+    random, partners = np.random.default_rng(0), (800, 980, 1300)
+    helices = (cluster(900, partner, 600, random) for partner in partners)
+    groups = groups_of(decaying(10_000, random), stripe(900, 2000, random), *helices)
+    assert np.sort(groups.modes[groups.significant].sum(axis=1) - 900) == pytest.approx(
+        partners, abs=3
+    )
+
+
 def test_reads_of_one_span_slid_along_the_rna_are_no_group():
     first = np.random.default_rng(0).uniform(0, LENGTH, 20_000)
     assert not groups_of(reads_at(np.column_stack([first, first + 300]))).significant.any()

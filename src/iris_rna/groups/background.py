@@ -1,8 +1,9 @@
-"""How many reads chance would put at a place: the most that any of three nulls expects.
+"""How many reads chance would put at a place: the most that any of four nulls expects.
 
     smooth     (reads of that span) x (coverage at one arm) x (coverage at the other)
     slid       the reads of just that span, slid along the RNA
     shuffled   the arms of reads of like or longer span, joined at random
+    stripes    what either arm is ligated to all along the RNA
 
 Coverage matters because a much-read stretch is ligated to everything. It leaves out a place's
 own reads, since on a short RNA the clusters are the coverage. The first two are fitted robustly:
@@ -16,6 +17,7 @@ from scipy.ndimage import convolve1d, map_coordinates
 from iris_rna.groups.clusters import first_disc_of_cells
 from iris_rna.groups.contact_map import ContactMap, contact_map, sums_around
 from iris_rna.groups.significance import Expectation
+from iris_rna.groups.stripes import reads_in_stripes
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.read_model import ReadModel
 
@@ -47,6 +49,7 @@ class _Nulls:
         self.chords = np.sqrt(2 * radius**2 - offsets**2)  # the places of each span in a disc
         self.across = np.ones(2 * int(radius) + 1)
         self.shuffled = self._shuffled()
+        self.stripes = reads_in_stripes(reads, places, radius)
 
     def _band(self, spans: NDArray) -> NDArray[np.float64]:
         return BANDS_PER_OCTAVE * np.log2(np.maximum(2 * spans / self.reads.arm, 1))
@@ -89,7 +92,9 @@ class _Nulls:
             mean = mean * np.maximum(coverage, model.least_coverage)
             dispersion, most = dispersion + 1 / others, np.minimum(most, others)
         # Two high coverages multiply to more reads than either stripe has.
-        return Expectation(np.minimum(mean, np.maximum(most, by_span)), dispersion)
+        mean = np.minimum(mean, np.maximum(most, by_span))
+        crossing = np.maximum(self.stripes.min(axis=1) - by_span, 0)
+        return Expectation(np.maximum(mean, self.stripes.max(axis=1) + crossing), dispersion)
 
     def _slid(self, counts: NDArray, own: NDArray) -> NDArray[np.float64]:
         by_span = _window(np.bincount(self.cell_spans, counts, self.reads.length), self.chords)
