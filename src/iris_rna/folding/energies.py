@@ -60,6 +60,7 @@ class Energies(NamedTuple):
     multi_closing: Any
     multi_span: NDArray  # [j - i]: for the pair that closes a multiloop; Turner has no such term
     exterior: NDArray  # [pair type, base before, base after]
+    lanes_before: NDArray  # a row of WIDTH ones and WIDTH zeros, from which masks are loaded
 
 
 @in_place
@@ -187,6 +188,7 @@ class _Vienna:
             "multi_face": self.table("MLstem", ((flipped[t], b, a) for t, a, b in FACES)),
             "multi_closing": self.dtype(closing),
             "exterior": exterior.reshape(6, 6, 6),
+            "lanes_before": np.repeat([[self.one, self.zero]], WIDTH, axis=1),
         }
 
 

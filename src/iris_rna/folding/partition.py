@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from iris_rna.folding.energies import Energies, boltzmann_weights
 from iris_rna.folding.fold import Fold
 from iris_rna.folding.pair_set import PairSet, all_pairs
-from iris_rna.folding.sampling import sample_blocks, sample_exterior_loops
+from iris_rna.folding.sampling import Stretches, sample_blocks, sample_exterior_loops
 from iris_rna.folding.semiring import WIDTH
 from iris_rna.folding.wavefront import TURNS_PER_CALL
 from iris_rna.model.settings import BODY_TEMPERATURE
@@ -64,10 +64,19 @@ class Partition(Fold):
         """Entry [s, i] is the row of the pair that base i opens in sample s, or -1."""
         opened = np.full((self.pairs.length, count), -1, np.int32)
         sample_exterior_loops(self.pairs, self.inside, opened, random)
+        one, level = self.segments.one_or_more, self.segments.level
+        stretches = Stretches(np.zeros_like(one), one, np.zeros_like(one), level)
         every = np.arange(len(self.pairs.reach))
         for blocks in np.split(every, every[TURNS_PER_CALL::TURNS_PER_CALL]):
             sample_blocks(
-                self.model, self.pairs, self.inside, self.segments, blocks, opened, random
+                self.model,
+                self.pairs,
+                self.inside,
+                self.segments,
+                stretches,
+                blocks,
+                opened,
+                random,
             )
         return opened.T
 

@@ -1,17 +1,41 @@
 """Stochastic traceback. All samples advance together, so each block is refilled once."""
 
+from typing import NamedTuple
+
 from numpy.random import Generator
 from numpy.typing import NDArray
 
 from iris_rna.folding import loops
 from iris_rna.folding.energies import MAX_LOOP, Energies
-from iris_rna.folding.inside import refill_segments
 from iris_rna.folding.pair_set import PairSet, first_from
-from iris_rna.folding.semiring import WIDTH, scaled
+from iris_rna.folding.segments import extend_segments, lanes_before, start_segments
+from iris_rna.folding.semiring import WIDTH, load, plus, scaled, store, times
 from iris_rna.folding.tables import Inside, Segments
 from iris_rna.runtime.jit import in_place
 
 NONE = -1
+
+
+class Stretches(NamedTuple):
+    """`Segments`, with a row for every end in each table."""
+
+    zero_or_more: NDArray
+    one_or_more: NDArray
+    two_or_more: NDArray
+    level: NDArray
+
+
+@in_place
+def _tabulate(
+    model: Energies, pairs: PairSet, inside: Inside, segments: Segments, kept: Stretches, block: int
+) -> None:
+    first = block * WIDTH
+    start_segments(model, segments, first)
+    for end in range(first + 1, pairs.reach[block] + 1):
+        extend_segments(model, pairs, inside, segments, first, end - 1)
+        empty = times(lanes_before(model, first, min(end, first + WIDTH)), segments.empty[end])
+        store(kept.zero_or_more, end, 0, plus(load(segments.one_or_more, end, 0), empty))
+        store(kept.two_or_more, end, 0, load(segments.two_or_more, 0, 0))
 
 
 @in_place
@@ -85,7 +109,7 @@ def sample_exterior_loops(
 def _open_multiloop(
     pairs: PairSet,
     inside: Inside,
-    segments: Segments,
+    segments: Stretches,
     i: int,
     end: int,
     opened: NDArray,
@@ -123,7 +147,7 @@ def _open_loop(
     model: Energies,
     pairs: PairSet,
     inside: Inside,
-    segments: Segments,
+    segments: Stretches,
     pair: int,
     opened: NDArray,
     random: Generator,
@@ -148,14 +172,15 @@ def sample_blocks(
     pairs: PairSet,
     inside: Inside,
     segments: Segments,
+    stretches: Stretches,
     blocks: NDArray,
     opened: NDArray,
     random: Generator,
 ) -> None:
     for block in blocks:
-        refill_segments(model, pairs, inside, segments, block)
+        _tabulate(model, pairs, inside, segments, stretches, block)
         for i in range(block * WIDTH, min((block + 1) * WIDTH, len(opened))):
             for sample in range(opened.shape[1]):
                 pair = opened[i, sample]
                 if pair != NONE:
-                    _open_loop(model, pairs, inside, segments, pair, opened[:, sample], random)
+                    _open_loop(model, pairs, inside, stretches, pair, opened[:, sample], random)

@@ -40,9 +40,9 @@ class Segments(NamedTuple):
     Entry [end, lane] covers the bases strictly between `first + lane` and `end`.
     """
 
-    zero_or_more: NDArray
     one_or_more: NDArray
-    two_or_more: NDArray
+    two_or_more: NDArray  # a single row, for the latest end
+    empty: NDArray  # per end: a segment with no branch, which weighs one, at that end's level
     level: NDArray[np.int32]
 
 
@@ -59,12 +59,11 @@ class Nearby(NamedTuple):
     used: NDArray[np.int64]
 
 
-def _aligned(count: int, rows: int, model: Energies) -> NDArray:
-    """Tables on a cache-line boundary, so that no SIMD load straddles two lines."""
-    dtype, size = model.hairpin_size.dtype, count * rows * WIDTH
-    raw = np.empty(size + 16, dtype)
-    skip = -raw.__array_interface__["data"][0] % 64 // dtype.itemsize
-    return raw[skip : skip + size].reshape(count, rows, WIDTH)
+def _aligned(rows: int, columns: int, model: Energies) -> NDArray:
+    """Zeros on a cache-line boundary, so that no SIMD load straddles two lines."""
+    raw = np.full(rows * columns + 16, model.zero)
+    skip = -raw.__array_interface__["data"][0] % 64 // raw.itemsize
+    return raw[skip : skip + rows * columns].reshape(rows, columns)
 
 
 def new_inside(pairs: PairSet, weight: NDArray) -> Inside:
@@ -82,12 +81,12 @@ def new_outside(model: Energies, pairs: PairSet) -> Outside:
 
 def new_segments(model: Energies) -> Segments:
     ends = len(model.bases)
-    zero, one, two = _aligned(3, ends, model)
-    return Segments(zero, one, two, np.zeros(ends, np.int32))
+    one, two = _aligned(ends, WIDTH, model), _aligned(1, WIDTH, model)
+    return Segments(one, two, np.full(ends, model.one), np.zeros(ends, np.int32))
 
 
 def new_nearby(model: Energies) -> Nearby:
     shapes = ((WIDTH, 2 * WIDTH), (WIDTH, 2 * WIDTH), (2 * WIDTH, 2 * WIDTH), (4 * WIDTH, WIDTH))
-    plain, generic, by_column, by_offset = (np.full(shape, model.zero) for shape in shapes)
+    plain, generic, by_column, by_offset = (_aligned(*shape, model) for shape in shapes)
     face, offsets = np.zeros((2, WIDTH, 2 * WIDTH), np.uint8)
     return Nearby(plain, generic, by_column, by_offset, face, offsets, np.zeros(WIDTH, np.int64))

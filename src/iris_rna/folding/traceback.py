@@ -13,8 +13,9 @@ from numpy.typing import NDArray
 
 from iris_rna.folding import loops
 from iris_rna.folding.energies import MAX_LOOP, MIN_HAIRPIN, Energies
-from iris_rna.folding.inside import fill_prefixes, refill_segments, set_closed
+from iris_rna.folding.inside import fill_prefixes, set_closed
 from iris_rna.folding.pair_set import PairSet
+from iris_rna.folding.segments import refill_segments
 from iris_rna.folding.semiring import IMPOSSIBLE, WIDTH, load, store
 from iris_rna.folding.tables import Inside, Segments
 from iris_rna.runtime.jit import compiled, in_place
