@@ -14,7 +14,18 @@ from iris_rna.folding.energies import (
     SMALL_LOOPS,
     Energies,
 )
-from iris_rna.folding.semiring import WIDTH, load, plus, scaled, spread, store, times, total
+from iris_rna.folding.semiring import (
+    QUARTER,
+    WIDTH,
+    load,
+    load_quarter,
+    plus,
+    scaled,
+    spread,
+    store,
+    times,
+    total,
+)
 from iris_rna.folding.tables import Nearby
 from iris_rna.runtime.jit import in_place
 
@@ -78,16 +89,37 @@ def _small_loops(
 
 
 @in_place
+def _quarter(model: Energies, near: Nearby, slot: int, start: int, side3: int, side5: int) -> Any:
+    sizes = load_quarter(model.loop_size, GENERIC * WIDTH + side3, side5)
+    return times(sizes, load_quarter(near.generic, slot, start + side5))
+
+
+@in_place
+def _generic_loops(model: Energies, near: Nearby, column: int, start: int, direction: int) -> Any:
+    """Their sides fill a triangle, so each row is read only as far as it goes."""
+    slot = (column + direction * 3) & SLOT
+    a, b = _quarter(model, near, slot, start, 2, 0), _quarter(model, near, slot, start, 2, QUARTER)
+    c = _quarter(model, near, slot, start, 2, 2 * QUARTER)
+    d = _quarter(model, near, slot, start, 2, 3 * QUARTER)
+    for side3 in range(3, MAX_LOOP - 1):
+        slot = (slot + direction) & SLOT
+        a = plus(a, _quarter(model, near, slot, start, side3, 0))
+        if side3 + QUARTER <= MAX_LOOP:
+            b = plus(b, _quarter(model, near, slot, start, side3, QUARTER))
+        if side3 + 2 * QUARTER <= MAX_LOOP:
+            c = plus(c, _quarter(model, near, slot, start, side3, 2 * QUARTER))
+        if side3 + 3 * QUARTER <= MAX_LOOP:
+            d = plus(d, _quarter(model, near, slot, start, side3, 3 * QUARTER))
+    return total(plus(plus(a, b), plus(c, d)))
+
+
+@in_place
 def across_interior_loops(
     model: Energies, near: Nearby, column: int, offset: int, face: int, direction: int
 ) -> Any:
     """The sum, over every pair in the window, of its value times the loop that leads to it."""
     size, start = model.loop_size, offset + 1
-    generic = spread(model.zero)
-    for side3 in range(2, MAX_LOOP - 1):
-        pairs = load(near.generic, (column + direction * (side3 + 1)) & SLOT, start)
-        generic = plus(generic, times(load(size, GENERIC * WIDTH + side3, 0), pairs))
-    result = times(generic, model.loop_face[GENERIC, face])
+    result = spread(model.zero)
     # Bulges and 1 x n loops: their short side is 0 or 1, on the 3' or the 5' strand.
     for side in range(2):
         pairs = load(
@@ -98,4 +130,6 @@ def across_interior_loops(
         sizes = load(model.size_by_slot, side * 2 + (direction == OUTWARD), -column & SLOT)
         narrow = plus(narrow, times(sizes, pairs))
         result = plus(result, times(narrow, model.loop_face[BULGE + side, face]))
-    return plus(total(result), _small_loops(model, near, column, offset, face, direction))
+    generic = _generic_loops(model, near, column, start, direction)
+    others = plus(total(result), _small_loops(model, near, column, offset, face, direction))
+    return plus(times(generic, model.loop_face[GENERIC, face]), others)

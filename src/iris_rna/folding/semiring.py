@@ -13,7 +13,7 @@ from numba.extending import models, overload, register_model
 
 from iris_rna.runtime.jit import Decorator
 
-WIDTH = 32
+WIDTH, QUARTER = 32, 8
 IMPOSSIBLE = 100_000_000  # the min-plus zero; twenty of them still fit an int32
 LEVEL_STEP = 128
 INDEX = ir.IntType(32)
@@ -23,16 +23,16 @@ intrinsic: Decorator = extending.intrinsic
 
 
 class Lanes(types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: Any, width: int = WIDTH) -> None:
+        self.dtype, self.width = dtype, width
+        super().__init__(f"Lanes({dtype}, {width})")
 
 
 @register_model(Lanes)
 class _LanesModel(models.PrimitiveModel):
     def __init__(self, manager: Any, lanes: Lanes) -> None:
         element = manager.lookup(lanes.dtype).get_value_type()
-        super().__init__(manager, lanes, ir.VectorType(element, WIDTH))
+        super().__init__(manager, lanes, ir.VectorType(element, lanes.width))
 
 
 def _element(value: Any) -> Any:
@@ -52,7 +52,7 @@ def _convert(context: Any, builder: Any, value: Any, given: Any, wanted: Any) ->
     if not isinstance(wanted, Lanes):
         return value
     first = builder.insert_element(context.get_value_type(wanted)(None), value, INDEX(0))
-    return _pick(builder, first, [0] * WIDTH)
+    return _pick(builder, first, [0] * wanted.width)
 
 
 def _emit_plus(builder: Any, element: Any, a: Any, b: Any) -> Any:
@@ -93,7 +93,7 @@ def total(typing: Any, lanes: Any) -> Any:
     """`plus` over the lanes."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        vector, half = values[0], WIDTH // 2
+        vector, half = values[0], lanes.width // 2
         while half:
             low = _pick(builder, vector, range(half))
             high = _pick(builder, vector, range(half, 2 * half))
@@ -114,20 +114,31 @@ def spread(typing: Any, value: Any) -> Any:
     return result(value), generate
 
 
-def _address(context: Any, builder: Any, table: Any, values: Any) -> Any:
+def _address(context: Any, builder: Any, table: Any, values: Any, lanes: Lanes) -> Any:
     array = context.make_array(table)(context, builder, values[0])
     first = cgutils.get_item_pointer(context, builder, table, array, list(values[1:3]))
-    return builder.bitcast(first, context.get_value_type(Lanes(table.dtype)).as_pointer())
+    return builder.bitcast(first, context.get_value_type(lanes).as_pointer())
+
+
+def _loading(table: Any, width: int) -> Any:
+    lanes = Lanes(table.dtype, width)
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        return builder.load(_address(context, builder, table, values, lanes), align=4)
+
+    return lanes(table, types.intp, types.intp), generate
 
 
 @intrinsic
 def load(typing: Any, table: Any, row: Any, column: Any) -> Any:
     """table[row, column : column + WIDTH]"""
+    return _loading(table, WIDTH)
 
-    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-        return builder.load(_address(context, builder, table, values), align=4)
 
-    return Lanes(table.dtype)(table, types.intp, types.intp), generate
+@intrinsic
+def load_quarter(typing: Any, table: Any, row: Any, column: Any) -> Any:
+    """table[row, column : column + QUARTER]"""
+    return _loading(table, QUARTER)
 
 
 @intrinsic
@@ -135,7 +146,7 @@ def store(typing: Any, table: Any, row: Any, column: Any, lanes: Any) -> Any:
     """table[row, column : column + WIDTH] = lanes"""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> None:
-        builder.store(values[3], _address(context, builder, table, values), align=4)
+        builder.store(values[3], _address(context, builder, table, values, lanes), align=4)
 
     return types.void(table, types.intp, types.intp, lanes), generate
 

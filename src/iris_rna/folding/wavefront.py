@@ -21,6 +21,7 @@ from iris_rna.runtime.jit import in_place
 NOT_STARTED, DONE = -(2**62), 2**62
 STEPS_PER_NOTICE = 16  # telling others of every step would bounce a cache line between cores
 TURNS_PER_CALL = 16  # Python, and so Ctrl-C, gets control between calls
+POLLS_BEFORE_YIELDING = 400_000  # about 0.2 ms: on a busy machine, to yield loses far more
 CACHE_LINE = 8  # entries
 
 Front = NDArray[np.int64]  # a row per turn with the last step that it left; then the next turn
@@ -82,13 +83,14 @@ def wait_for(front: Front, ahead: int, step: int) -> tuple[int, int]:
     Returns the last of them that is still at work, and the step that it has left. It has waited
     for those before it in the same way.
     """
+    polls = 0
     while ahead >= 0:
-        left = _read(front, ahead)
+        left, polls = _read(front, ahead), polls + 1
         if left == DONE:
             ahead -= 1
         elif left >= step:
             return ahead, left
-        else:
+        elif polls > POLLS_BEFORE_YIELDING:
             _let_others_run()
     return ahead, DONE
 

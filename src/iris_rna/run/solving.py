@@ -60,9 +60,9 @@ class Solver:
 
             solve = PaperSolver(sequence, duplexes, settings, progress).solve
             return cls(job, duplexes, control, groups, solve)
-        from iris_rna.methods.maxent.fit import UnmetConstraintError
         from iris_rna.methods.maxent.fitted import fit_reads
         from iris_rna.methods.maxent.method import MaxentSolver
+        from iris_rna.methods.maxent.rounds import UnmetConstraintError
 
         bonus = np.zeros(len(job.rna))
         if job.reactivity is not None and job.probe:

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.folding.energies import PAIR_TYPE, encode
+from iris_rna.folding.energies import MIN_HAIRPIN, PAIR_TYPE, encode
 from iris_rna.folding.pair_set import PairSet, pair_set_of
 from iris_rna.folding.partition import LOCAL_SPAN, Partition
 from iris_rna.methods.maxent.arms import ReadBins
@@ -23,10 +23,10 @@ def union(*sets: PairSet) -> PairSet:
     return pair_set_of(sets[0].length, np.concatenate([each.pairs for each in sets]))
 
 
-def likely(ensemble: Partition) -> PairSet:
+def likely(ensemble: Partition, least: float = 0.0) -> PairSet:
     pairs = ensemble.pairs
     spans = np.maximum(np.arange(pairs.length) / LOCAL_SPAN, 1)
-    floors = np.minimum(LOCAL_FLOOR * spans**FLOOR_POWER, HIGHEST_FLOOR)
+    floors = np.minimum(LOCAL_FLOOR * spans**FLOOR_POWER, HIGHEST_FLOOR).clip(min=least)
     return pairs.subset(ensemble.probabilities > floors[pairs.right - pairs.left])
 
 
@@ -53,26 +53,25 @@ def _cells_around(places: NDArray, radius: int, length: int) -> PairSet:
     return pair_set_of(length, np.clip(middles, 0, length - 1))
 
 
-def _pairs_in(sequence: str, middles: Pairs) -> PairSet:
-    found = _stacking_pairs(encode(sequence), middles // CELL, LOCAL_SPAN)
+def _pairs_in(sequence: str, middles: Pairs, shortest: int) -> PairSet:
+    found = _stacking_pairs(encode(sequence), middles // CELL, shortest)
     return pair_set_of(len(sequence), found)
 
 
-def pairs_under_reads(sequence: str, bins: ReadBins, mu: NDArray) -> PairSet:
-    """Distant pairs in the cells where the bonuses `mu` add up to most."""
-    far = bins.arms[:, 3] - bins.arms[:, 0] > LOCAL_SPAN
-    bins, mu = bins.subset(far), mu[far]
+def pairs_under_reads(sequence: str, bins: ReadBins, mu: NDArray, *, distant: bool) -> PairSet:
+    """Distant or local pairs in the cells where the bonuses `mu` add up to most."""
+    own = (bins.arms[:, 3] - bins.arms[:, 0] > LOCAL_SPAN) == distant
+    bins, mu = bins.subset(own), mu[own]
     cells = _cells_around(bins.centres, min(int(bins.reach / CELL) + 1, 6), len(sequence))
     bonus = bins.spread(mu, cells)
     best = np.argsort(-bonus, kind="stable")[: int(MOST_CELLS_PER_BASE * len(sequence))]
-    return _pairs_in(sequence, cells.pairs[best[bonus[best] >= LEAST_BONUS]])
+    middles = cells.pairs[best[bonus[best] >= LEAST_BONUS]]
+    return _pairs_in(sequence, middles, LOCAL_SPAN if distant else MIN_HAIRPIN + 1)
 
 
 def pairs_beside(sequence: str, ensemble: Partition) -> PairSet:
-    """Distant pairs near those that `ensemble` forms: an arm often runs on where reads do not."""
-    pairs = ensemble.pairs
-    formed = pairs.subset(
-        (ensemble.probabilities > FORMED)
-        & (pairs.right - pairs.left > LOCAL_SPAN - NEIGHBOURHOOD * CELL)
-    )
-    return _pairs_in(sequence, _cells_around(formed.pairs, NEIGHBOURHOOD, len(sequence)).pairs)
+    """Pairs near the long ones that `ensemble` forms: an arm often runs on where reads do not."""
+    pairs, shortest = ensemble.pairs, LOCAL_SPAN - NEIGHBOURHOOD * CELL
+    formed = pairs.subset((ensemble.probabilities > FORMED) & (pairs.right - pairs.left > shortest))
+    cells = _cells_around(formed.pairs, NEIGHBOURHOOD, len(sequence))
+    return _pairs_in(sequence, cells.pairs, shortest)

@@ -6,30 +6,21 @@ Its solution gives each pair the bonus `mu @ fit - costs`, with mu_b = c_b / (e 
 L-BFGS finds mu on the convex dual, at one inside-outside pass a step.
 """
 
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 from scipy.optimize import Bounds, minimize
 
-from iris_rna.folding.distant_stems import strong_distant_pairs
 from iris_rna.folding.energies import Energies
-from iris_rna.folding.pair_set import PairSet, all_pairs, pair_set_of
-from iris_rna.folding.partition import LOCAL_SPAN, Partition
-from iris_rna.methods.maxent.candidate_pairs import likely, pairs_beside, pairs_under_reads, union
+from iris_rna.folding.pair_set import PairSet, pair_set_of
+from iris_rna.folding.partition import Partition
+from iris_rna.methods.maxent.candidate_pairs import union
 from iris_rna.methods.maxent.evidence import Evidence
 from iris_rna.model.constraints import Constraints
-from iris_rna.model.structure import PairProbabilities
-from iris_rna.runtime.progress import Progress, part_of, silent
+from iris_rna.runtime.progress import Progress, silent
 
-ROUNDS = 2  # of pruning the pairs and fitting on the rest
 MOST_STEPS, MOST_BACKTRACKS = 12, 4
 MOST_PAIRS_UNDER_ARMS = 200
 NO_CONSTRAINTS = Constraints()
-
-
-class UnmetConstraintError(Exception):
-    """Its argument has the pairs that cannot form."""
 
 
 class Dual:
@@ -117,40 +108,3 @@ class Fit:
             options={"maxfun": MOST_STEPS, "maxls": MOST_BACKTRACKS, "ftol": 1e-7, "gtol": 0.01},
         )
         return best[0]
-
-
-def _on_every_candidate(
-    sequence: str, fold: Callable[[PairSet], Partition], local: PairSet, distant: PairSet
-) -> Partition:
-    """Distant pairs join the likely local ones, and those that form bring their neighbours."""
-    ensemble = fold(local)
-    if distant.size:
-        ensemble = fold(union(likely(ensemble), distant))
-        if (beside := pairs_beside(sequence, ensemble)).size:
-            ensemble = fold(union(likely(ensemble), beside))
-    return ensemble
-
-
-def fit_ensemble(
-    sequence: str, fit: Fit, progress: Progress = silent
-) -> tuple[Partition, PairProbabilities]:
-    """The fitted ensemble, and the read-free one."""
-    progress("Folding without reads", 0)
-    local, distant = all_pairs(sequence, LOCAL_SPAN), strong_distant_pairs(sequence)
-    ensemble = _on_every_candidate(sequence, fit.read_free, local, distant)
-    read_free = ensemble.notable()
-    if (unmet := read_free.at(fit.constraints.pairs) < 0.99).any():
-        raise UnmetConstraintError(fit.constraints.pairs[unmet])
-    if not len(fit.bins):
-        return ensemble, read_free
-    del ensemble
-    progress("Choosing pairs", 0.15)
-    # Pairs that are likely without reads stay, as the first bonuses may overshoot.
-    kept = pair_set_of(len(sequence), read_free.at_least(0.01).pairs)
-    distant = union(distant, pairs_under_reads(sequence, fit.bins, fit.mu))
-    for turn in range(ROUNDS):
-        pairs = union(kept, likely(_on_every_candidate(sequence, fit.ensemble, local, distant)))
-        start, end = (0.3 + 0.7 * edge / ROUNDS for edge in (turn, turn + 0.7))
-        ensemble = fit.solve(pairs, part_of(progress, start, end))
-        kept = likely(ensemble)
-    return ensemble, read_free

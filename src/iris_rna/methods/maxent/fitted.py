@@ -11,9 +11,10 @@ from iris_rna.folding.prior import prior_weights
 from iris_rna.groups.calling import Groups
 from iris_rna.methods.domains import find_domains
 from iris_rna.methods.maxent.evidence import Evidence
-from iris_rna.methods.maxent.fit import Fit, fit_ensemble
+from iris_rna.methods.maxent.fit import Fit
 from iris_rna.methods.maxent.linkage import Variant, home_of, linked_sets, reweighed
 from iris_rna.methods.maxent.rivals import Samples, exclusive
+from iris_rna.methods.maxent.rounds import fit_ensemble
 from iris_rna.methods.maxent.switches import Rivalry, find_switches
 from iris_rna.model.constraints import Constraints
 from iris_rna.model.duplexes import Extent
