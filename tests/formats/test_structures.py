@@ -73,6 +73,11 @@ def test_every_record_is_listed(tmp_path):
     ]
 
 
+def test_notes_below_the_last_base_are_no_structure(tmp_path):
+    records = read_structures(written(tmp_path, "1 A 2\n2 U 1\nFolded by hand\nNot checked\n"))
+    assert [record.sequence for record in records] == ["AU"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
@@ -87,6 +92,7 @@ def test_every_record_is_listed(tmp_path):
         ("1 A 2\n2 U 0\n", "line 1: base 1 pairs with 2, which does not"),
         ("1 A 0\n3 U 0\n", "line 2: expected the whole row of base 2"),
         ("3 x\n1 A 0 2 0 1\n2 U 1 3 0 2\n", "promises 3 bases, but 2 follow"),
+        ("1 A 0\n2 U 0\nSecond fold\n2 y\n", "line 4: no bases follow"),
         (">a\nACGU\n", "holds no structure"),
     ],
 )

@@ -204,7 +204,10 @@ def _base_tables(path: FilePath, lines: Lines) -> Iterator[KnownStructure]:
         else:
             partner = whole_number(fields[2 if len(fields) == BPSEQ_COLUMNS else 4]) or 0
             rows.append((number, fields[1], partner))
-    yield _from_base_rows(path, title, rows)
+    if rows:
+        yield _from_base_rows(path, title, rows)
+    elif whole_number(title[0]) is not None:
+        raise FormatError(path, "no bases follow this header. Is the file truncated?", number)
 
 
 def _from_base_rows(
