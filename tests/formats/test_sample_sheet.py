@@ -51,6 +51,7 @@ def test_a_sheet_reads_alike_however_it_was_saved(folder, order, gap, end, top, 
     ("row", "cause"),
     [
         ("s2,b,missing.bam", "line 3: sample s2: .*missing.bam: no such file"),
+        ("s2,b,~no-user/b.bam", "line 3: sample s2: .*~no-user/b.bam: no such file"),
         ("s2,b,./a.bam", "line 3: ./a.bam is used twice: it is the reads on line 2"),
         ("s2,b,b.bam,a.bam", "line 3: a.bam is used twice"),
         ("s1,b,b.bam", "line 3: sample s1 is in condition a on line 2"),

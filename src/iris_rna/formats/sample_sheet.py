@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import islice, product
+from os.path import expanduser
 from pathlib import Path
 from typing import NamedTuple
 from unicodedata import normalize
@@ -63,7 +64,8 @@ def _rows(path: FilePath) -> Iterator[_Row]:
 
 
 def _file(path: FilePath, row: _Row, name: str) -> Path:
-    file = Path(path).parent / Path(name).expanduser()
+    # Path.expanduser raises if what follows the ~ is no user's name.
+    file = Path(path).parent / expanduser(name)  # noqa: PTH111
     try:
         require_content(file)
     except FormatError as error:
