@@ -80,14 +80,11 @@ def join_halves(records: Records, in_read: NDArray) -> Iterator[Records]:
     mates = records.flags & (FIRST_MATE | SECOND_MATE)
     order = np.lexsort((in_read[:, READ_START], mates, records.names))
     names, mates = records.names[order], mates[order]
-    same = np.r_[False, (names[1:] == names[:-1]) & (mates[1:] == mates[:-1]), False]
-    couples = np.flatnonzero(same[1:-1] & ~same[:-2] & ~same[2:])
-    one, other = order[couples], order[couples + 1]
+    one, other = runs_of_two(order, (names[1:] == names[:-1]) & (mates[1:] == mates[:-1]))
     chimeric = _are_different_bases(in_read[one], in_read[other]) & (
         (records.flags[one] ^ records.flags[other]) & SECONDARY != 0
     )
-    rows = np.column_stack([one[chimeric], other[chimeric]]).ravel()
-    return join_runs(records, rows, np.arange(len(rows)) % 2 == 0)
+    return join_couples(records, one[chimeric], other[chimeric])
 
 
 def are_splits(block: bam.Block) -> NDArray[np.bool_]:
@@ -100,10 +97,23 @@ def join_splits(records: Records, read_starts: NDArray) -> Iterator[Records]:
     mates = records.flags & (FIRST_MATE | SECOND_MATE)
     rows = np.lexsort((read_starts, mates, records.names))
     further = (np.diff(records.names[rows]) == 0) & (np.diff(mates[rows]) == 0)
-    return join_runs(records, rows, np.r_[True, ~further])
+    return _join_runs(records, rows, np.r_[True, ~further])
 
 
-def join_runs(
+def runs_of_two(rows: NDArray[np.intp], like_next: NDArray[np.bool_]) -> tuple[NDArray, NDArray]:
+    """The first and the second row of each run of exactly two like rows."""
+    same = np.r_[False, like_next, False]
+    starts = np.flatnonzero(same[1:-1] & ~same[:-2] & ~same[2:])
+    return rows[starts], rows[starts + 1]
+
+
+def join_couples(records: Records, first: NDArray, second: NDArray) -> Iterator[Records]:
+    """One record for each of `first` with its `second`; and then all other records."""
+    rows = np.column_stack([first, second]).ravel()
+    return _join_runs(records, rows, np.arange(len(rows)) % 2 == 0)
+
+
+def _join_runs(
     records: Records, rows: NDArray[np.intp], opens: NDArray[np.bool_]
 ) -> Iterator[Records]:
     """One record for each run of `rows`, whose first row `opens` it; and then all other records."""

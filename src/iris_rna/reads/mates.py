@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from iris_rna.formats import bam
 from iris_rna.formats import pieces as piece
 from iris_rna.formats.pieces import CONTIG, END, START, STRAND, Records
-from iris_rna.reads.chimeras import join_runs, mirror
+from iris_rna.reads.chimeras import join_couples, mirror
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.shortlist import Tally
 
@@ -66,8 +66,7 @@ def join_mates(records: Records) -> Iterator[Records]:
     mates = (records.names[one] == records.names[other]) & ~second[one] & second[other]
     one, other = one[mates], other[mates]
     arms = are_arms(records, one, other)
-    rows = np.column_stack([one[arms], other[arms]]).ravel()
-    yield from join_runs(records, rows, np.arange(len(rows)) % 2 == 0)
+    return join_couples(records, one[arms], other[arms])
 
 
 class PairTally:

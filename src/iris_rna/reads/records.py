@@ -120,9 +120,6 @@ def _join_ric_arms(records: Records, starts: NDArray) -> Iterator[Records]:
     records = chimeras.mirror(records, reversed_)
     rows = np.flatnonzero(np.diff(records.first))
     rows = rows[np.lexsort((place[rows], names.pairs[rows]))]
-    same = np.r_[False, np.diff(names.pairs[rows]) == 0, False]
-    couples = np.flatnonzero(same[1:-1] & ~same[:-2] & ~same[2:])
-    one, other = rows[couples], rows[couples + 1]
+    one, other = chimeras.runs_of_two(rows, np.diff(names.pairs[rows]) == 0)
     ligated = ~names.mates[one] | mates.are_arms(records, one, other)
-    rows = np.column_stack([one[ligated], other[ligated]]).ravel()
-    return chimeras.join_runs(records, rows, np.arange(len(rows)) % 2 == 0)
+    return chimeras.join_couples(records, one[ligated], other[ligated])
