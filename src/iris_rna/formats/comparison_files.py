@@ -5,10 +5,8 @@ from pathlib import Path
 
 from iris_rna.formats.ensemble_json import read_stored, stored_bytes
 from iris_rna.formats.file_names import CHANGES, COMPARISON, SWITCH_CHANGES
-from iris_rna.formats.result_tables import table_text
-from iris_rna.formats.summary_table import spreadsheet_text
+from iris_rna.formats.tsv import ends, spreadsheet_text, table_text
 from iris_rna.model.comparison import Comparison, Counted, Effect, Place
-from iris_rna.model.rna import Span
 
 CHANGE_COLUMNS = (
     "group rna1 start1 end1 rna2 start2 end2 condition log2_fold_change q_value "
@@ -26,17 +24,13 @@ def read_comparison(path: str | PathLike[str]) -> Comparison:
     return read_stored(Path(path) / COMPARISON if Path(path).is_dir() else path, Comparison)
 
 
-def _ends(span: Span) -> tuple[int, int]:
-    return span.start + 1, span.end
-
-
 def _effect(effect: Effect) -> tuple:
     return spreadsheet_text(effect.condition), effect.log2_change, effect.q_value, *effect.interval
 
 
 def _place(place: Place) -> tuple:
     first, second = spreadsheet_text(place.rna1), spreadsheet_text(place.rna2)
-    return place.group, first, *_ends(place.left), second, *_ends(place.right)
+    return place.group, first, *ends(place.left), second, *ends(place.right)
 
 
 def change_table(comparison: Comparison) -> str:
@@ -64,7 +58,7 @@ def switch_table(comparison: Comparison) -> str:
             row = [spreadsheet_text(change.rna), change.number, *effect]
             for side in change.sides:
                 shares = (side.proportions[at], *(side.intervals[at] or (None, None)))
-                row += [side.group, *_ends(side.left), *_ends(side.right)]
+                row += [side.group, *ends(side.left), *ends(side.right)]
                 row += [each and round(each, 4) for each in shares]
             rows[change.rna, change.number, at] = row
     sides = [f"{side}_{column}" for side in "ab" for column in SIDE_COLUMNS.split()]

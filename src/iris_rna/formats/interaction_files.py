@@ -11,9 +11,9 @@ from iris_rna.formats.file_names import (
     INTERACTIONS,
     RNA_PAIRS,
 )
-from iris_rna.formats.result_tables import CONTROL_COLUMNS, SHARED_GROUP_COLUMNS, table_text
+from iris_rna.formats.result_tables import CONTROL_COLUMNS, SHARED_GROUP_COLUMNS
 from iris_rna.formats.structure_exports import one_word
-from iris_rna.formats.summary_table import spreadsheet_text
+from iris_rna.formats.tsv import ends, spreadsheet_text, table_text
 from iris_rna.model.interactions import Arm, Interactions
 
 COLUMNS = [*SHARED_GROUP_COLUMNS.split(), "competes1", "competes2"]
@@ -34,7 +34,7 @@ def interaction_table(found: Interactions) -> str:
     rows = (
         (
             g.number,
-            *(c for a in g.arms for c in (spreadsheet_text(a.rna), a.span.start + 1, a.span.end)),
+            *(c for a in g.arms for c in (spreadsheet_text(a.rna), *ends(a.span))),
             *(g.reads, g.expected, g.q_value, g.kind, g.hybrid, ",".join(map(str, g.conflicts))),
             *map(_helices, g.arms),
             *(getattr(g, column) for column in controlled),

@@ -1,4 +1,4 @@
-"""The tables of one RNA. A range takes two columns: a spreadsheet reads 3-12 as a date."""
+"""The tables of one RNA."""
 
 from collections.abc import Iterable, Sequence
 from string import ascii_uppercase
@@ -6,7 +6,7 @@ from string import ascii_uppercase
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.formats.summary_table import spreadsheet_text
+from iris_rna.formats.tsv import ends, spreadsheet_text, table_text
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.ensemble import Ensemble, Helix
 from iris_rna.model.helix_list import ListedHelix
@@ -26,11 +26,6 @@ CONTROL_COLUMNS = ["control_reads", "enrichment"]
 GROUP_READS_COLUMNS = "group sample read start1 end1 start2 end2 reads"
 
 
-def table_text(header: list[str], rows: Iterable[Iterable[object]]) -> str:
-    lines = (["" if cell is None else str(cell) for cell in row] for row in rows)
-    return "".join("\t".join(cells) + "\n" for cells in (header, *lines))
-
-
 def _table(header: list[str], rna: str, rows: Iterable[Iterable[object]]) -> str:
     name = spreadsheet_text(rna)
     return table_text(header, ((name, *row) for row in rows))
@@ -44,7 +39,7 @@ def group_table(ensemble: Ensemble) -> str:
     rows = (
         (
             g.number,
-            *(cell for arm in (g.left, g.right) for cell in (name, arm.start + 1, arm.end)),
+            *(name, *ends(g.left), name, *ends(g.right)),
             *(g.reads, g.expected, g.q_value, g.kind, g.hybrid),
             ",".join(map(str, conflicts[g.number])),
             *(g.probability, g.stability),
@@ -87,7 +82,8 @@ def helix_table(ensemble: Ensemble, helices: Iterable[ListedHelix]) -> str:
     rows = (
         (
             number,
-            *(end for strand in (h.left, h.right) for end in (strand.start + 1, strand.end)),
+            *ends(h.left),
+            *ends(h.right),
             len(h.pairs),
             h.probability,
             h.read_free_probability,
@@ -106,7 +102,7 @@ def helix_table(ensemble: Ensemble, helices: Iterable[ListedHelix]) -> str:
 def domain_table(ensemble: Ensemble) -> str:
     rows = (
         (
-            *(number, domain.span.start + 1, domain.span.end, domain.reads, letter),
+            *(number, *ends(domain.span), domain.reads, letter),
             round(state.proportion, 4),
             *([round(end, 4) for end in state.interval] if state.interval else (None, None)),
             state.free_energy,

@@ -10,10 +10,9 @@ import pysam
 from iris_rna.formats import bedpe
 from iris_rna.formats.ensemble_json import read_ensemble
 from iris_rna.formats.pieces import SIMULATED
-from iris_rna.formats.result_tables import table_text
 from iris_rna.formats.structures import read_structures
-from iris_rna.formats.summary_table import spreadsheet_text
 from iris_rna.formats.text import content_lines
+from iris_rna.formats.tsv import spreadsheet_text, table_text
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.joined_reads import JoinedReads
 from iris_rna.model.rna import Rna

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from iris_rna.formats.tsv import table_text
 from iris_rna.model.ensemble import State
 from iris_rna.model.structure import PairProbabilities
 
@@ -49,5 +50,4 @@ def matrix_text(matrix: NDArray, start: int, cell: int) -> str:
     """Rows and columns are headed by the first base of their cell."""
     bases = [str(start + 1 + cell * at) for at in range(len(matrix))]
     rows = zip(bases, np.rint(matrix).astype(int).tolist(), strict=True)
-    lines = ("\t".join([base, *map(str, row)]) for base, row in rows)
-    return "\n".join(["\t".join(["base", *bases]), *lines]) + "\n"
+    return table_text(["base", *bases], ((base, *row) for base, row in rows))

@@ -3,35 +3,29 @@
 from collections.abc import Iterable
 from pathlib import Path
 
+from iris_rna.formats.tsv import spreadsheet_text, table_text
 from iris_rna.model.summary import OK, SummaryRow
 
 HEADER = "rna\tlength\treads\tstates\tproportions\texplained_share\tstatus\tdomains\tfolder\tnote"
 
 
-def spreadsheet_text(text: str) -> str:
-    """One cell, which no spreadsheet takes for a formula or a quotation."""
-    text = " ".join(text.split())
-    return f"'{text}" if text.startswith(("=", "+", "-", "@", '"')) else text
-
-
 def summary_text(rows: Iterable[SummaryRow]) -> str:
-    lines = [HEADER]
-    for row in rows:
-        done = row.status == OK
-        cells = (
+    cells = (
+        (
             spreadsheet_text(row.rna),
             row.length,
             row.reads,
-            len(row.proportions) if done else "",
+            len(row.proportions) if row.status == OK else None,
             ", ".join(f"{proportion:.3f}" for proportion in row.proportions),
-            "" if row.explained_share is None else f"{row.explained_share:.3f}",
+            None if row.explained_share is None else f"{row.explained_share:.3f}",
             row.status,
-            row.domains if done else "",
+            row.domains if row.status == OK else None,
             row.folder,
             spreadsheet_text(row.note),
         )
-        lines.append("\t".join(map(str, cells)))
-    return "\n".join(lines) + "\n"
+        for row in rows
+    )
+    return table_text(HEADER.split(), cells)
 
 
 def read_summary(path: Path) -> list[SummaryRow]:

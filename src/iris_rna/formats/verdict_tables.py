@@ -1,7 +1,6 @@
 """The tables of `iris support`."""
 
-from iris_rna.formats.result_tables import table_text
-from iris_rna.formats.summary_table import spreadsheet_text
+from iris_rna.formats.tsv import ends, spreadsheet_text, table_text
 from iris_rna.model.verdict import Verdicts
 
 HELIX_COLUMNS = (
@@ -14,14 +13,8 @@ GROUP_COLUMNS = "rna structure rank group start1 end1 start2 end2 reads q_value 
 def support_table(verdicts: Verdicts) -> str:
     rows = (
         (
-            *(
-                spreadsheet_text(verdicts.rna),
-                spreadsheet_text(each.name),
-                rank,
-                each.score,
-                number,
-            ),
-            *(h.left.start + 1, h.left.end, h.right.start + 1, h.right.end),
+            *(spreadsheet_text(verdicts.rna), spreadsheet_text(each.name), rank, each.score),
+            *(number, *ends(h.left), *ends(h.right)),
             *(h.pairs, h.reads, h.expected, h.enrichment, h.q_value),
         )
         for rank, each in enumerate(verdicts.structures, 1)
@@ -34,8 +27,7 @@ def missed_table(verdicts: Verdicts) -> str:
     rows = (
         (
             *(spreadsheet_text(verdicts.rna), spreadsheet_text(each.name), rank, g.number),
-            *(g.left.start + 1, g.left.end, g.right.start + 1, g.right.end),
-            *(g.reads, g.q_value, g.kind, how),
+            *(*ends(g.left), *ends(g.right), g.reads, g.q_value, g.kind, how),
         )
         for rank, each in enumerate(verdicts.structures, 1)
         for g, how in ((missed.group, missed.how) for missed in each.missed)
