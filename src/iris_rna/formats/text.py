@@ -16,6 +16,7 @@ FilePath = str | PathLike[str]
 CHUNK_SIZE = 1 << 22
 # Enough for a value per base of any RNA. Without a limit, a small gzip could fill the memory.
 LONGEST_LINE = 1 << 23
+LONGEST_EXCERPT = 60
 ANY_SPACE = " "
 MISSING_WORDS = frozenset({"", "null", "na", "n/a", "#n/a", "nan", "none", "*", ".", "-"})
 # A spreadsheet's error cell, such as #N/A or #DIV/0!, starts no comment.
@@ -148,5 +149,5 @@ def starts_with_a_name(fields: list[str], names: Collection[str]) -> bool:
     return fields[0] in names or (bool(fields[0].strip("#")) and fields[0] in fields[3:])
 
 
-def excerpt(text: str, width: int = 60) -> str:
-    return repr(text if len(text) <= width else text[: width - 3] + "...")
+def excerpt(text: str) -> str:
+    return repr(text if len(text) <= LONGEST_EXCERPT else text[: LONGEST_EXCERPT - 3] + "...")

@@ -145,9 +145,7 @@ def _settle(
             equals = 0
             for hit in range(counts[side]):
                 rna = found[side, hit]
-                if rna != own and _may_take(
-                    index, row, side, own, rna, homodimer, places, fits, spans
-                ):
+                if rna != own and _may_take(row, side, own, rna, homodimer, fits, spans):
                     found[side, equals] = rna
                     equals += 1
                     best = rna if ranks[rna] < ranks[best] else best
@@ -199,15 +197,7 @@ def _fate_on_one_rna(
 
 @jitted
 def _may_take(
-    index: WordIndex,
-    row: int,
-    side: int,
-    own: int,
-    rna: int,
-    homodimer: bool,
-    places: NDArray,
-    fits: NDArray,
-    spans: NDArray,
+    row: int, side: int, own: int, rna: int, homodimer: bool, fits: NDArray, spans: NDArray
 ) -> bool:
     """Whether an arm may move from its `own` RNA to another that it fits."""
     also_other_arm = fits[1 - side, rna, FOUND_BY] == row
