@@ -4,7 +4,7 @@ import gc
 from collections import Counter, deque
 from collections.abc import Generator, Iterator
 from concurrent.futures import BrokenExecutor, Executor, Future
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from functools import lru_cache
 from itertools import chain, compress, islice
 from pathlib import Path
@@ -50,11 +50,9 @@ class Mapper:
     def __init__(self, targets: Targets, folder: Path, workers: int, seen: Molecules) -> None:
         self._targets, self._folder, self._workers, self._seen = targets, folder, workers, seen
 
-    @contextmanager
-    def writing(self, path: Path) -> Iterator[MappedBam]:
+    def writing(self, path: Path) -> AbstractContextManager[MappedBam]:
         seed = bwa.seed_length(self._targets.size)
-        with writing_bam(path, self._targets.contig_lengths, f"BWA-MEM, seeds of {seed}") as bam:
-            yield bam
+        return writing_bam(path, self._targets.contig_lengths, f"BWA-MEM, seeds of {seed}")
 
     def map(
         self,

@@ -111,8 +111,7 @@ class ReactivityFile:
         return name == contig and not (record.whole and record.length == len(rna))
 
     def _projected(self, contig: str, rna: Rna, locus: Locus, names: Sequence[str]) -> Profile:
-        places = np.concatenate([np.arange(*exon) for exon in locus.exons])
-        places = places[::-1] if locus.strand == "-" else places
+        places = locus.positions()
         ours, merged = {plain_name(name) for name in names}, np.full(len(rna), np.nan)
         unstranded, note = False, ""
         # Other isoforms fill in what the RNA's own transcript lacks.

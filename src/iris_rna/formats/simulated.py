@@ -8,6 +8,7 @@ from pathlib import Path
 import pysam
 
 from iris_rna.formats import bedpe
+from iris_rna.formats.cigar import MATCH, SKIP
 from iris_rna.formats.ensemble_json import read_ensemble
 from iris_rna.formats.pieces import SIMULATED
 from iris_rna.formats.structures import read_structures
@@ -20,7 +21,6 @@ from iris_rna.model.structure import Pairs, dot_bracket_with_knots
 from iris_rna.runtime.atomic import replacing, write_atomically
 from iris_rna.runtime.errors import FormatError, IrisError
 
-MATCH, SKIP = 0, 3
 TRUTH_HEADER = re.compile(rf">.* {SIMULATED}, proportion (\d+(?:\.\d+)?)")
 
 

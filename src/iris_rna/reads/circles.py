@@ -15,6 +15,7 @@ from iris_rna.reads.junctions import (
     SLIDE,
     Junctions,
     run_starts,
+    runs,
 )
 from iris_rna.reads.piles import FEWEST_PILE_VARIANTS, PILE_MARGIN, PILE_RATIO
 
@@ -58,7 +59,7 @@ def _origins(junctions: Junctions, counts: NDArray, present: NDArray) -> Iterato
     )
     lengths = junctions.reference.transcripts.lengths_reaching(rnas[:, None], arms)
     rows = rows[arms[rows, 3] >= lengths[rnas[rows]] - SLIDE]
-    for own in np.split(rows, run_starts(rnas[rows]))[1:]:
+    for own in runs(rows, rnas):
         rna = int(rnas[own[0]])
         exact = own[(arms[own, 0] == 0) & (arms[own, 3] == lengths[rna])]
         if len(exact) < FEWEST_PILE_VARIANTS or not _stands_alone(junctions, exact, counts):

@@ -144,7 +144,7 @@ class Library:
         return self.duplexes_on(self._number(name))
 
     def duplexes_on(self, number: int) -> Duplexes:
-        return self._duplexes(slice(*self._first[number : number + 2].tolist()))
+        return self._duplexes(self._rows(number))
 
     def _duplexes(self, rows: slice) -> Duplexes:
         if not self._files:
@@ -160,7 +160,7 @@ class Library:
 
     def read_names(self, name: str) -> list[str]:
         """The read of each row of `duplexes(name)`, or "" where its file names none."""
-        return _spelled_out(self._labels, self._rows(name))
+        return _spelled_out(self._labels, self._rows(self._number(name)))
 
     def between_read_names(self) -> list[str]:
         """The same for each row of `between`."""
@@ -168,7 +168,7 @@ class Library:
 
     def ligations(self, name: str) -> NDArray[np.int8]:
         """The `Ligation` of each row of `duplexes(name)`: 0 unknown, 1 forward, 2 backward."""
-        return self._ligations[self._rows(name)]
+        return self._ligations[self._rows(self._number(name))]
 
     def notes_on(self, name: str) -> list[str]:
         """`notes`, `diagnoses`, and with which RNAs this one shares reads."""
@@ -182,8 +182,7 @@ class Library:
         number = self._number(name)
         return fates_from_counts(self._tally[number], self._piles.get(number, ()))
 
-    def _rows(self, name: str) -> slice:
-        number = self._number(name)
+    def _rows(self, number: int) -> slice:
         return slice(*self._first[number : number + 2].tolist())
 
     def _number(self, name: str, or_partner: bool = False) -> int:
