@@ -8,12 +8,12 @@ from pathlib import Path
 import pysam
 
 from iris_rna.formats import bedpe
+from iris_rna.formats.cigar import MATCH, SKIP
 from iris_rna.formats.ensemble_json import read_ensemble
 from iris_rna.formats.pieces import SIMULATED
-from iris_rna.formats.result_tables import table_text
 from iris_rna.formats.structures import read_structures
-from iris_rna.formats.summary_table import spreadsheet_text
 from iris_rna.formats.text import content_lines
+from iris_rna.formats.tsv import spreadsheet_text, table_text
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.joined_reads import JoinedReads
 from iris_rna.model.rna import Rna
@@ -21,7 +21,6 @@ from iris_rna.model.structure import Pairs, dot_bracket_with_knots
 from iris_rna.runtime.atomic import replacing, write_atomically
 from iris_rna.runtime.errors import FormatError, IrisError
 
-MATCH, SKIP = 0, 3
 TRUTH_HEADER = re.compile(rf">.* {SIMULATED}, proportion (\d+(?:\.\d+)?)")
 
 
