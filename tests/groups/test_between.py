@@ -5,6 +5,7 @@ from hypothesis import strategies as st
 
 import iris_rna as iris
 from iris_rna.analysis.simulated_interactions import Site
+from iris_rna.analysis.simulation import arms_around
 from iris_rna.groups.between.calling import find_joined_groups
 from iris_rna.groups.between.hybrids import hybrid_between
 from iris_rna.groups.between.random_ligation import activities
@@ -87,6 +88,30 @@ def test_overlapping_arms_are_a_homodimer_only_where_they_cluster(spread, called
     starts = random.integers(500 - spread, 500 + spread, (60, 1)) + random.integers(6, size=(60, 4))
     reads = JoinedReads(["a"], [1000], np.zeros((60, 2)), starts + np.array([0, 25, 8, 33]))
     assert groups_of(reads).significant.sum() == called
+
+
+def one_rna_with_hot_spots(samples, hot_share, read_twice):
+    """Random ligation, with a hot spot in each sample, and a homodimer of 50 reads each at 100."""
+    random, parts, length, count = np.random.default_rng(0), [], 5_000, 5_000
+    for sample in range(samples):
+        bases = random.integers(50, length - 50, (count, 2))
+        bases[random.random(bases.shape) < hot_share] = 1_000 * (sample + 1)
+        twice = random.random(count) < read_twice
+        bases[twice, 1] = bases[twice, 0]
+        bases[:50] = 100
+        parts.append(arms_around(bases, 25, random).clip(0, length))
+    arms, source, files = np.vstack(parts), np.arange(samples).repeat(count), "abcd"[:samples]
+    overlap = arms[:, 1::2].min(axis=1) - arms[:, ::2].max(axis=1)
+    joined = JoinedReads(["a"], [length], np.zeros((len(arms), 2)), arms, 1, source, files=files)
+    return joined[overlap >= 8], iris.Duplexes(arms, 1, source, files=files)[overlap < 0]
+
+
+@pytest.mark.parametrize(
+    ("samples", "hot_share", "read_twice"), [(4, 0.15, 0), (4, 0.15, 0.05), (1, 0.4, 0)]
+)
+def test_a_hot_spot_is_no_homodimer(samples, hot_share, read_twice):
+    groups = groups_of(*one_rna_with_hot_spots(samples, hot_share, read_twice))
+    assert groups.modes[groups.significant].round(-2).tolist() == [[100, 100]]
 
 
 def test_a_hybrid_pays_for_the_pairs_that_it_opens():

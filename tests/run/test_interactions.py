@@ -171,9 +171,8 @@ def test_subunits_that_only_touch_get_hardly_a_duplex(data, reads):
     assert sum(group.kind == "duplex" for group in found.groups) <= 2 < len(found.significant)
 
 
-def test_u8_is_a_homodimer(data):
+@pytest.mark.parametrize("reads", ["paris-hek293", "paris2-hek293"])
+def test_u8_is_a_homodimer(data, reads):
     folder = data / "molecules" / "U8"
-    (group,) = iris.find_interactions(
-        folder / "U8.fa", folder / "paris-hek293.bedpe.gz"
-    ).significant
+    (group,) = iris.find_interactions(folder / "U8.fa", folder / f"{reads}.bedpe.gz").significant
     assert (group.rnas, group.kind) == (("U8", "U8"), "duplex")

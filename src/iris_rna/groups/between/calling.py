@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.groups.between.layout import ROWS_AT_ONCE, Layout
-from iris_rna.groups.between.random_ligation import BetweenRnas, WithinRna
+from iris_rna.groups.between.random_ligation import BetweenRnas, SampleShares, WithinRna
 from iris_rna.groups.calling import LISTED_OTHERS
 from iris_rna.groups.clusters import find_modes, first_disc_of_cells
 from iris_rna.groups.contact_map import ContactMap, map_of_points, sums_around
@@ -69,15 +69,12 @@ def _without_copies(reads: JoinedReads) -> NDArray[np.float32]:
     return counts
 
 
-def _shares_of_samples(
-    reads: ContactMap, sample_of: NDArray, counts: NDArray
-) -> list[tuple[NDArray, NDArray]]:
-    """Each sample's cells, and its share of their reads. A lone sample needs none."""
-    shares, samples = [], np.flatnonzero(np.bincount(sample_of))
-    for sample in samples if len(samples) > 1 else ():
+def _shares_of_samples(reads: ContactMap, sample_of: NDArray, counts: NDArray) -> SampleShares:
+    shares = {}
+    for sample in np.flatnonzero(np.bincount(sample_of)).tolist():
         rows = sample_of == sample
         cells, cell_of = np.unique(reads.cell_of[rows], return_inverse=True)
-        shares.append((cells, np.bincount(cell_of, counts[rows]) / reads.counts[cells]))
+        shares[sample] = cells, np.bincount(cell_of, counts[rows]) / reads.counts[cells]
     return shares
 
 
@@ -150,22 +147,16 @@ def find_joined_groups(
         theirs = on_map(shared, shared.counts)
     group_of = np.full(len(reads), -1, np.int32)
     found: list[NDArray] = []
-    null_of: Callable[[ContactMap], Null]
+    within_rna = partial(WithinRna, lengths=reads.lengths, duplexes_on=duplexes_on)
     for are_copies in (False, True):
         kind = np.equal(*reads.rnas.T) == are_copies
         if kind.any():
             points = on_map(reads if kind.all() else reads[kind], counts[kind])
-            if are_copies:
-                null_of = partial(
-                    WithinRna,
-                    layout=layout,
-                    model=model,
-                    lengths=reads.lengths,
-                    duplexes_on=duplexes_on,
-                )
-            else:
+            samples = {}
+            if len(reads.samples) > 1:
                 samples = _shares_of_samples(points, reads.sample[kind], counts[kind])
-                null_of = partial(BetweenRnas, layout=layout, model=model, samples=samples)
+            null: Callable[..., Null] = within_rna if are_copies else BetweenRnas
+            null_of = partial(null, layout=layout, model=model, samples=samples)
             table, own = _called(points, null_of, model, theirs, scale)
             group_of[kind] = np.where(own < 0, -1, own + sum(map(len, found)))
             found.append(table)

@@ -4,7 +4,7 @@ Each place is ligated in proportion to its other reads, which shows both its RNA
 its coverage. The test is that of a 2 x 2 table, so it holds however uneven these are.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,6 +17,9 @@ from iris_rna.model.read_model import ReadModel
 from iris_rna.model.structure import pair_keys
 
 BALANCING_ROUNDS = 100
+
+# By the number of each pooled sample: its cells of a map, and its share of their reads.
+SampleShares = dict[int, tuple[NDArray, NDArray]]
 
 
 class _Stripes:
@@ -62,14 +65,8 @@ class _Margins:
 
 
 class BetweenRnas:
-    """If the reads are pooled, `samples` has each one's cells and its share of their reads."""
-
     def __init__(
-        self,
-        reads: ContactMap,
-        layout: Layout,
-        model: ReadModel,
-        samples: Sequence[tuple[NDArray, NDArray]] = (),
+        self, reads: ContactMap, layout: Layout, model: ReadModel, samples: SampleShares
     ) -> None:
         self.layout, self.model, self.total = layout, model, reads.counts.sum()
         rnas = layout.rnas_at(reads.points).astype(np.int32)
@@ -77,7 +74,7 @@ class BetweenRnas:
         self.pair_reads = np.bincount(pair_of, reads.counts)
         del rnas, pair_of
         self.pooled, self.samples = _Margins(reads, layout, model), []
-        for cells, shares in samples:
+        for cells, shares in samples.values():
             own = reads.only(cells, shares)
             self.samples.append((own, _Margins(own, layout, model)))
 
@@ -113,6 +110,7 @@ class WithinRna:
     """For overlapping arms, which may be two random copies, or one fragment that was read twice.
 
     The first follows the product of the coverages, and the second runs all along the RNA.
+    Both are expected sample by sample too, as a pool flattens each sample's hot spots.
     """
 
     def __init__(
@@ -120,32 +118,53 @@ class WithinRna:
         reads: ContactMap,
         layout: Layout,
         model: ReadModel,
+        samples: SampleShares,
         lengths: NDArray,
         duplexes_on: Callable[[int], Duplexes],
     ) -> None:
         self.layout, self.model, self.radius = layout, model, reads.radius
         self.lengths, self.duplexes_on = lengths, duplexes_on
-        self.overlapping = np.bincount(layout.rnas_at(reads.points[:, 0]), reads.counts)
+        self.overlapping = self._by_rna(reads)
+        self.samples = {sample: reads.only(*shares) for sample, shares in samples.items()}
 
-    def expected(self, places: NDArray, own: NDArray) -> tuple[Expectation, NDArray[np.float64]]:
-        rnas = self.layout.rnas_at(places[:, 0])
-        near, totals = np.ones(places.shape), np.zeros(len(places))
+    def _by_rna(self, reads: ContactMap) -> NDArray[np.float64]:
+        return np.bincount(self.layout.rnas_at(reads.points[:, 0]), reads.counts, len(self.lengths))
+
+    def _coverage(self, places: NDArray, rnas: NDArray) -> tuple[NDArray, NDArray]:
+        """Of all samples and then of each: the RNA's reads with an arm at each place, and all."""
+        near = np.zeros((1 + len(self.samples), *places.shape))
+        totals = np.zeros(near.shape[:2])
         order = np.argsort(rnas, kind="stable")
         for rows in np.split(order, np.flatnonzero(np.diff(rnas[order])) + 1) if len(rnas) else ():
             rna = rnas[rows[0]]
-            if (reads := self.duplexes_on(rna)).total:
-                centres = centres_of(reads.whole_arms(self.lengths[rna]))
-                stripes = _Stripes(centres, reads.counts.repeat(2), self.radius)
-                near[rows] += stripes.at(places[rows] - self.layout.starts[rna])
-                totals[rows] = reads.total
+            reads, on_rna = self.duplexes_on(rna), places[rows] - self.layout.starts[rna]
+            centres = centres_of(reads.whole_arms(self.lengths[rna]))
+            subsets = (reads.sample == sample for sample in self.samples)
+            for at, own in enumerate((slice(None), *subsets)):
+                if total := reads.counts[own].sum():
+                    stripes = _Stripes(centres[own], reads.counts[own].repeat(2), self.radius)
+                    near[at, rows], totals[at, rows] = np.minimum(stripes.at(on_rna), total), total
+        return near, totals
+
+    def expected(self, places: NDArray, own: NDArray) -> tuple[Expectation, NDArray[np.float64]]:
+        rnas = self.layout.rnas_at(places[:, 0])
+        near, totals = self._coverage(places, rnas)
+        elsewhere = np.maximum(self.overlapping[rnas] - own, 0) + 1
+        others = [
+            self._by_rna(reads)[rnas] - sums_around(reads, reads.counts, places, self.radius)
+            for reads in self.samples.values()
+        ]
+        # The reads within an RNA lack those that join a place to itself, so a place with the
+        # share s of all ligated arms has only s / (1 + s) of theirs.
         windows = np.maximum(self.lengths[rnas] / (2 * self.radius), 2)
-        shares = np.minimum(near / (2 * totals + windows)[:, None], 0.5)
-        elsewhere, share = np.maximum(self.overlapping[rnas] - own, 0) + 1, shares.mean(axis=1)
-        joined, all_along = totals * shares.prod(axis=1), elsewhere * share / (1 - share)
-        mean, dispersion = (
-            joined + all_along,
-            self.model.dispersion + (totals > 0) / near.mean(axis=1),
-        )
-        dispersion += (all_along / mean) ** 2 / elsewhere
-        tests = SHIFTS_PER_DISC * np.count_nonzero(self.overlapping) / share
+        arms = (2 * totals + windows)[..., None] - near
+        near[0] += 1
+        shares = near / arms
+        share = shares.mean(axis=2)
+        all_along = np.maximum([elsewhere, *others], 0) * share / (1 - share)
+        means = totals * shares.prod(axis=2) + all_along
+        mean = np.maximum(means[0], means[1:].sum(axis=0))
+        dispersion = self.model.dispersion + (totals[0] > 0) / near[0].mean(axis=1)
+        dispersion += (all_along[0] / means[0]) ** 2 / elsewhere
+        tests = SHIFTS_PER_DISC * np.count_nonzero(self.overlapping) / share[0]
         return Expectation(mean, dispersion), tests
