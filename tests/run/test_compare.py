@@ -208,3 +208,12 @@ def test_real_conditions_differ_and_their_crossed_labels_do_not(data, tmp_path):
         for found in [iris.compare(folder / "MALAT1.fa", samples, tmp_path, **options)]
     ]
     assert counts[0] > counts[1] == 0
+
+
+def test_results_of_files_that_were_sorted_into_other_samples_do_not_add_up(experiment, tmp_path):
+    fasta, (a, b) = experiment[0], experiment[1]["before"]
+    for rna, samples in ((U2, {"x": [a, b]}), (COPY, {"x": a, "y": b})):
+        reads = [iris.Sample(*each) for each in samples.items()]
+        iris.predict_all(fasta, reads, tmp_path, rnas=[rna.name], report=False, k=1, threads=1)
+    assert len(rows_of(tmp_path / "summary.tsv")) == 1
+    assert (tmp_path / "earlier-1.zip").exists()

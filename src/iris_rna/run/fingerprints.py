@@ -11,6 +11,7 @@ import RNA
 
 from iris_rna.formats.ensemble_json import encode_value
 from iris_rna.model.duplexes import COLUMNS, Duplexes
+from iris_rna.model.sample import Sample
 from iris_rna.run.job import Job
 from iris_rna.run.request import Request, is_files
 from iris_rna.runtime.code_digest import code_digest
@@ -41,8 +42,10 @@ def job_fingerprint(job: Job, report: bool) -> str:
 
 def _by_content(source: Any) -> list[str]:
     """Files by what they hold, however their paths are spelled."""
+    if isinstance(source, Sample):
+        return [source.name, *_by_content(source.files)]
     if not isinstance(source, str | PathLike):
-        return [part for each in getattr(source, "files", source) for part in _by_content(each)]
+        return [part for each in source for part in _by_content(each)]
     files = sorted(Path(source).iterdir()) if Path(source).is_dir() else [Path(source)]
     return [digest_of(file) or file.name for file in files]
 
