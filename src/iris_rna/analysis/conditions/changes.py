@@ -25,14 +25,14 @@ FULL_WEIGHT_READS = 200
 TELLING_GROUPS = 8  # equal counts in so many are no chance
 
 
-def _table(counts: Sequence[Counts], samples: int, later: int) -> Table:
-    return Table(
-        np.reshape([each.reads for each in counts], (-1, samples)).astype(float),
-        np.reshape([each.exposure for each in counts], (-1, samples)),
-        np.array([each.exposure_variance[later] for each in counts]),
-        np.array([each.split_variance for each in counts]),
-        np.array([each.chance_share for each in counts]),
-    )
+def _tables(counts: Sequence[Counts], samples: int, conditions: int) -> list[Table]:
+    """One for each condition after the first. They differ only in the exposures' variance."""
+    reads = np.reshape([each.reads for each in counts], (-1, samples)).astype(float)
+    exposure = np.reshape([each.exposure for each in counts], (-1, samples))
+    variances = np.reshape([each.exposure_variance for each in counts], (-1, conditions - 1))
+    split = np.array([each.split_variance for each in counts])
+    chance = np.array([each.chance_share for each in counts])
+    return [Table(reads, exposure, variance, split, chance) for variance in variances.T]
 
 
 def _effects(condition: Condition, found: Contrast, q: NDArray | None) -> Iterator[dict[str, Any]]:
@@ -94,12 +94,17 @@ def compare_counts(
     columns, size = sample_columns(conditions, samples), len(samples)
     groups = [group for each in counted for group in each.groups]
     switches = [pair for each in counted for pair in enumerate(each.switches, 1)]
-    columns, copies = _without_copies(columns, _table([c for _, c in groups], size, 0), samples)
+    sides = [
+        _tables([switch.counts[side] for _, switch in switches], size, len(conditions))
+        for side in range(2)
+    ]
+    tables = _tables([counts for _, counts in groups], size, len(conditions))
+    columns, copies = _without_copies(columns, tables[0], samples)
     changes: list[Change] = []
     switch_changes: list[SwitchChange] = []
     dispersions: dict[str, float | None] = {}
-    for later, condition in enumerate(conditions[1:]):
-        both, table = (columns[0], columns[later + 1]), _table([c for _, c in groups], size, later)
+    for later, (condition, table) in enumerate(zip(conditions[1:], tables, strict=True)):
+        both = columns[0], columns[later + 1]
         dispersion = estimate_dispersion(table, both)
         if not dispersion.degrees:
             dispersion = estimate_dispersion(table, columns)
@@ -112,15 +117,12 @@ def compare_counts(
         for (place, counts), effect in zip((groups[row] for row in rows), effects, strict=True):
             changes.append(Change(place=place, reads=counts.reads, **effect))
 
-        seen = [
-            (number, switch)
-            for number, switch in switches
-            if None not in (switch.sides[0].proportions[at] for at in (0, later + 1))
-        ]
-        one, other = (_table([s.counts[side] for _, s in seen], size, later) for side in range(2))
+        shares = (switch.sides[0].proportions for _, switch in switches)
+        seen = np.flatnonzero([None not in (each[0], each[later + 1]) for each in shares])
+        one, other = (side[later].rows(seen) for side in sides)
         found = odds_contrast(one, other, both, dispersion)
         effects = _effects(condition, found, _q_values(found, np.ones(len(seen)), dispersion))
-        for (number, switch), effect in zip(seen, effects, strict=True):
+        for (number, switch), effect in zip((switches[row] for row in seen), effects, strict=True):
             switch_changes.append(
                 SwitchChange(rna=switch.rna, number=number, sides=switch.sides, **effect)
             )
@@ -130,6 +132,6 @@ def compare_counts(
         changes=tuple(changes),
         switch_changes=tuple(switch_changes),
         dispersions=dispersions,
-        agreement=agreement_of(table, conditions, samples),
+        agreement=agreement_of(tables[-1], conditions, samples),
         notes=(*copies, *_notes(conditions, columns, dispersions)),
     )
