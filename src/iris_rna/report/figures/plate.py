@@ -14,7 +14,6 @@ from matplotlib.axis import Axis
 from matplotlib.collections import PolyCollection
 from matplotlib.figure import Figure
 from matplotlib.lines import Line2D
-from matplotlib.text import Text
 from matplotlib.ticker import MaxNLocator
 from numpy.typing import ArrayLike, NDArray
 
@@ -81,9 +80,9 @@ class Plate(Figure):
         box = np.array([left, self._from_top(top + height), width, height])
         return self.add_axes(tuple(box / np.tile(self.get_size_inches(), 2)))
 
-    def write(self, left: float, top: float, words: str, **look: Any) -> Text:
+    def write(self, left: float, top: float, words: str, **look: Any) -> None:
         look = {"va": "center_baseline", "transform": self.dpi_scale_trans, **look}
-        return self.text(left, self._from_top(top), words, **look)
+        self.text(left, self._from_top(top), words, **look)
 
     def mark(self, row: str, axes: Axes, place: ArrayLike) -> None:
         self.hotspots.append((row, axes, np.asarray(place, float)))
@@ -102,7 +101,7 @@ class Plate(Figure):
         self.write(0.1, TITLE / 2, f"{label(name)}{bases}: {what}", weight="bold", size=8.5)
         return self
 
-    def colour_key(self, left: float, top: float, scale: Scale) -> list[Artist]:
+    def colour_key(self, left: float, top: float, scale: Scale) -> None:
         """A bar with its name above it and its values below; far quicker than a colorbar."""
         edges = np.linspace(left, left + KEY_WIDTH, len(scale.colours) + 1)
         high, low = self._from_top(top), self._from_top(top + KEY_HEIGHT)
@@ -113,19 +112,15 @@ class Plate(Figure):
         ys = np.tile((low, low - 0.03, np.nan), len(places))
         frame = np.vstack([steps[0], steps[0][:1], (np.nan, np.nan), np.column_stack([xs, ys])])
         lines = Line2D(*frame.T, lw=0.4, color=INK, transform=self.dpi_scale_trans)
-        return [
-            self.add_artist(bar),
-            self.add_artist(lines),
-            self.write(left, top - 0.09, scale.name),
-            *(
-                self.write(place, top + KEY_HEIGHT + 0.1, label, ha="center", size=7)
-                for place, label in zip(places, scale.ticks.values(), strict=True)
-            ),
-        ]
+        self.add_artist(bar)
+        self.add_artist(lines)
+        self.write(left, top - 0.09, scale.name)
+        for place, label in zip(places, scale.ticks.values(), strict=True):
+            self.write(place, top + KEY_HEIGHT + 0.1, label, ha="center", size=7)
 
-    def symbol_key(self, left: float, top: float, symbols: Sequence[Artist], **look: Any) -> Artist:
+    def symbol_key(self, left: float, top: float, symbols: Sequence[Artist], **look: Any) -> None:
         look = {"ncols": len(symbols), "loc": "center left", **look}
-        return self.legend(
+        self.legend(
             handles=symbols,
             bbox_to_anchor=(left, self._from_top(top)),
             bbox_transform=self.dpi_scale_trans,

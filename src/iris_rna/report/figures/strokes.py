@@ -4,7 +4,6 @@ from functools import cache
 from typing import Any
 
 import numpy as np
-from matplotlib.artist import Artist
 from matplotlib.axes import Axes
 from matplotlib.font_manager import FontProperties
 from matplotlib.lines import Line2D
@@ -21,24 +20,22 @@ HALF_CIRCLE = np.array([(-1, 0), (-1, _BEND), (-_BEND, 1), (0, 1), (_BEND, 1), (
 
 def strokes(
     axes: Axes, shapes: NDArray, colours: Any, width: float, curved: bool = False, **look: Any
-) -> list[Artist]:
+) -> None:
     """`shapes` is (shapes, points, 2), and `colours` one colour or one for each."""
     colours = np.broadcast_to(colours, len(shapes))
     codes = [Path.MOVETO] + [Path.CURVE4 if curved else Path.LINETO] * (shapes.shape[1] - 1)
-    drawn = []
     # The lightest first, so that the darkest stay visible where they crowd.
     for colour in sorted(set(colours.tolist()), key=lambda c: (-sum(bytes.fromhex(c[1:])), c)):
         own = shapes[colours == colour]
         path = Path(own.reshape(-1, 2), np.tile(codes, len(own)))
         patch = PathPatch(path, fill=False, ec=colour, lw=width, snap=False, clip_on=False, **look)
-        drawn.append(axes.add_artist(patch))
-    return drawn
+        axes.add_artist(patch)
 
 
-def dots(axes: Axes, centres: NDArray, colours: Any, diameter: float, **look: Any) -> list[Artist]:
+def dots(axes: Axes, centres: NDArray, colours: Any, diameter: float, **look: Any) -> None:
     """A dot is a line of next to no length, with round ends."""
     nudge = np.array([(0, 0), (np.ptp(axes.get_xlim()) * 1e-4, 0)])
-    return strokes(axes, centres[:, None] + nudge, colours, diameter, capstyle="round", **look)
+    strokes(axes, centres[:, None] + nudge, colours, diameter, capstyle="round", **look)
 
 
 def arches(ends: NDArray, baseline: float, rise: float, power: float) -> NDArray[np.float64]:
@@ -55,15 +52,13 @@ def _glyph(letter: str) -> Path:
     return Path(outline.vertices - middle, outline.codes)
 
 
-def letters(axes: Axes, centres: NDArray, sequence: str, size: float) -> list[Artist]:
+def letters(axes: Axes, centres: NDArray, sequence: str, size: float) -> None:
     """As markers: a text per base would take a hundred times as long."""
     bases = np.array(list(sequence))
-    drawn = []
     for letter in sorted(set(sequence)):
         glyph = _glyph(letter)
         extent = 2 * size * np.abs(glyph.vertices).max()  # a marker is scaled to its extent
         look: dict[str, Any] = {"ls": "none", "mew": 0, "snap": False, "clip_on": False}
         line = Line2D(*centres[bases == letter].T, marker=glyph, ms=extent, color=INK, **look)
         line.set_zorder(4)
-        drawn.append(axes.add_artist(line))
-    return drawn
+        axes.add_artist(line)
