@@ -45,25 +45,28 @@ def _in_blocks(lines: tuple[str, ...]) -> list[list[str]]:
     return [[line.ljust(width)[at : at + HYBRID_BLOCK] for line in lines] for at in starts]
 
 
-def interaction_plates(found: Interactions, most_maps: int) -> Iterator[tuple[str, str, Plate]]:
-    """Each figure's kind and file name. A map is numbered by its row in rna_pairs.tsv."""
+def interaction_plates(
+    found: Interactions, most_maps: int | None = None
+) -> Iterator[tuple[str, str, Plate]]:
+    """Each figure's kind and file name. A map is numbered by its row in rna_pairs.tsv.
+
+    The pairs with a significant group get one or, if there is none, all pairs do.
+    """
     yield "network", "network", network(found)
     if found.groups:
         yield "evidence", "evidence", evidence(found.groups[:MOST_ROWS])
-    for number, pair in enumerate(found.pairs[:most_maps], 1):
+    called = len({group.rnas for group in found.significant})
+    for number, pair in enumerate(found.pairs[: called or None][:most_maps], 1):
         yield "between", f"contacts-{number}", contact_map(pair, found.groups)
 
 
 def interactions_page(found: Interactions, folders: dict[str, str], links: list[str]) -> str:
     """`folders` has those of the RNAs that were folded, and `links` the run's other pages."""
-    called = {group.rnas for group in found.significant}
-    count = min(len(called) or len(found.pairs), MOST_MAPS)
+    names = {f"contacts-{n}": "_".join(pair.rnas) for n, pair in enumerate(found.pairs, 1)}
     with house_style():
-        plates = {name: (plate, kind) for kind, name, plate in interaction_plates(found, count)}
-        names = {f"contacts-{n}": "_".join(p.rnas) for n, p in enumerate(found.pairs[:count], 1)}
         drawn = {
-            name: page_figure(*plate, name, f"{names.get(name, 'interactions')}_{name}")
-            for name, plate in plates.items()
+            name: page_figure(plate, kind, name, f"{names.get(name, 'interactions')}_{name}")
+            for kind, name, plate in interaction_plates(found, MOST_MAPS)
         }
     duplexes = [group for group in found.groups if group.kind == "duplex"][:MOST_HYBRIDS]
     return render(

@@ -21,6 +21,7 @@ from iris_rna.report.comparison_page import comparison_plates
 from iris_rna.report.figures import KINDS
 from iris_rna.report.figures.drawing import LONGEST_DRAWN
 from iris_rna.report.figures.plate import Plate
+from iris_rna.report.figures.voronoi import LONGEST_FOLDED
 from iris_rna.report.interactions_page import interaction_plates
 from iris_rna.report.page import report_page
 from iris_rna.report.view import View
@@ -50,7 +51,7 @@ def _kinds_for(view: View) -> Iterator[str]:
         yield "probabilities"
     if view.reactivity is not None and view.number is None:
         yield "reactivity"
-    if not view.spans_domains and view.length <= LONGEST_DRAWN:
+    if not view.spans_domains and view.length <= LONGEST_FOLDED:
         yield "landscape"
 
 
@@ -123,8 +124,7 @@ def _overviews(folder: Path, rows: list[SummaryRow], formats: Sequence[str]) -> 
     if comparison and formats:
         plates = ((name, plate) for _, name, _, _, plate in comparison_plates(folder, comparison))
     if found.reads and formats:
-        pairs = len({group.rnas for group in found.significant}) or len(found.pairs)
-        plates = chain(plates, (each[1:] for each in interaction_plates(found, pairs)))
+        plates = chain(plates, (each[1:] for each in interaction_plates(found)))
     files = {f"{name}.{kind}": plate.to_bytes(kind) for name, plate in plates for kind in formats}
     return {**files, **overview_pages(folder, rows, comparison, found)}
 
