@@ -1,4 +1,4 @@
-"""The options on reads that `iris reads` and `iris predict` share."""
+"""The options on reads that several commands share."""
 
 import argparse
 from collections.abc import Callable

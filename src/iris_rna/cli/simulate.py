@@ -13,8 +13,8 @@ if TYPE_CHECKING:
     from iris_rna.model.duplexes import Duplexes
     from iris_rna.model.rna import Rna
 
-# Their defaults are `Experiment`'s, so that None here means an option that was not given.
 ONLY_CONDITION = "replicate"
+# Their defaults are `Experiment`'s, so that None here means an option that was not given.
 EXPERIMENT_OPTIONS = (
     "background",
     "arm_length",
@@ -31,6 +31,10 @@ def add_parser(commands: Any) -> None:
     parser = commands.add_parser("simulate", help=summary, description=f"{summary.capitalize()}.")
     add_options(parser)
     parser.set_defaults(run=lambda args: run(args, parser.error))
+
+
+def _option(name: str) -> str:
+    return "-K" if name == "K" else f"--{name.replace('_', '-')}"
 
 
 def _chosen_rna(args: argparse.Namespace) -> "Rna":
@@ -124,8 +128,9 @@ def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
             "between",
         ):
             if getattr(args, name) is not None:
-                option = "-K" if name == "K" else f"--{name.replace('_', '-')}"
-                usage_error(f"{option} does not apply to --plant, which keeps the real reads.")
+                usage_error(
+                    f"{_option(name)} does not apply to --plant, which keeps the real reads."
+                )
         shares = args.proportions or (1, 1)
         if not (args.structures and len(shares) == 2 and min(shares) >= 0 and sum(shares) > 0):
             usage_error("--plant needs --structures, and two --proportions or none.")
@@ -146,7 +151,7 @@ def run(args: argparse.Namespace, usage_error: Callable[[str], None]) -> int:
     if args.between is not None:
         for name in ("K", "rna", "structures", "proportions", "condition", "replicates"):
             if getattr(args, name):
-                usage_error(f"{'-K' if name == 'K' else f'--{name}'} does not apply to --between.")
+                usage_error(f"{_option(name)} does not apply to --between.")
         if experiment.contacts or experiment.stripes or experiment.silent or experiment.dispersion:
             usage_error(
                 "--contacts, --stripes, --silent and --dispersion do not apply to --between."
