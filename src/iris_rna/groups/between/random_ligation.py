@@ -127,7 +127,7 @@ class WithinRna:
         self.overlapping = self._by_rna(reads)
         self.samples = {sample: reads.only(*shares) for sample, shares in samples.items()}
 
-    def _by_rna(self, reads: ContactMap) -> NDArray[np.float64]:
+    def _by_rna(self, reads: ContactMap) -> NDArray:
         return np.bincount(self.layout.rnas_at(reads.points[:, 0]), reads.counts, len(self.lengths))
 
     def _coverage(self, places: NDArray, rnas: NDArray) -> tuple[NDArray, NDArray]:
