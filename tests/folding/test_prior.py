@@ -2,14 +2,21 @@ from pathlib import Path
 
 import numpy as np
 import pytest
+from numba import njit
 
+from iris_rna.folding import loops
 from iris_rna.folding.energies import MAX_LOOP, SMALL_LOOPS, boltzmann_weights
 from iris_rna.folding.features import corrected_tables, no_corrections
-from iris_rna.folding.loops import exterior_branch, interior, log_weight, multi_branch
+from iris_rna.folding.loops import log_weight
 from iris_rna.folding.pair_set import all_pairs
 from iris_rna.folding.partition import Partition
 from iris_rna.folding.prior import Prior, trained_corrections, trained_weights
 from iris_rna.model.structure import pairs_from_dot_bracket
+
+# Python has no entry to these.
+interior = njit(lambda *given: loops.interior(*given))
+multi_branch = njit(lambda *given: loops.multi_branch(*given))
+exterior_branch = njit(lambda *given: loops.exterior_branch(*given))
 
 
 def folded(sequence, weights=trained_weights):

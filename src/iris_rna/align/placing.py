@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from iris_rna.align import split
 from iris_rna.align.split import DIAGONAL, GROUP, HIGH, LOW, READ_AT, SIZE, TEXT_AT
-from iris_rna.runtime.jit import inlined, jitted
+from iris_rna.runtime.jit import inlined, jitted, subroutine
 
 # Columns of an anchor, a stretch that BWA aligned, and further columns of a placed block.
 READ, RANK, MISMATCHES = 3, 4, 5
@@ -68,13 +68,13 @@ def _mismatches(read: NDArray, text: NDArray, read_at: int, text_at: int, size: 
     return count
 
 
-@jitted
+@subroutine
 def _strand_of(bounds: NDArray, place: int) -> tuple[int, int]:
     strand = np.searchsorted(bounds, place, side="right")
     return bounds[strand - 1], bounds[strand] - 1
 
 
-@jitted
+@subroutine
 def _unbroken_paths(read: NDArray, anchors: NDArray, text: NDArray, bounds: NDArray) -> list:
     """Most reads are no chimeras: they fit whole with one mismatch at most, and need no search."""
     paths = [np.empty((1, 3), np.int64) for _ in range(0)]
@@ -95,7 +95,7 @@ def _unbroken_paths(read: NDArray, anchors: NDArray, text: NDArray, bounds: NDAr
     return paths
 
 
-@jitted
+@subroutine
 def _split_paths(
     read: NDArray, anchors: NDArray, text: NDArray, bounds: NDArray, words: NDArray
 ) -> list:
@@ -142,7 +142,7 @@ def _split_paths(
     return paths
 
 
-@jitted
+@subroutine
 def _is_clean(read: NDArray, text: NDArray, path: NDArray) -> bool:
     """Whether a path takes the whole read and its blocks end in matches: no indel can hide."""
     covered = wrong = 0
@@ -155,7 +155,7 @@ def _is_clean(read: NDArray, text: NDArray, path: NDArray) -> bool:
     return covered == len(read) and not wrong
 
 
-@jitted
+@subroutine
 def _add_copies(
     read: NDArray, path: NDArray, text: NDArray, low: int, high: int, diagonals: list
 ) -> bool:
@@ -187,7 +187,7 @@ def _add_copies(
     return len(diagonals) > before
 
 
-@jitted
+@subroutine
 def _worth(read: NDArray) -> NDArray:
     """A long run of one base says nothing: poly(A) tails and dark cycles fit any such run."""
     worth = np.empty(len(read), np.int64)
@@ -203,7 +203,7 @@ def _ligation_cost(places: int) -> int:
     return int(np.log2(max(places, SHORTEST_SEARCH))) + MARGIN
 
 
-@jitted
+@subroutine
 def _length_under_longest(anchors: NDArray, bounds: NDArray) -> int:
     """One length serves all of a read's RNAs, so that isoforms of any length can tie."""
     size = length = 0
@@ -214,7 +214,7 @@ def _length_under_longest(anchors: NDArray, bounds: NDArray) -> int:
     return length
 
 
-@jitted
+@subroutine
 def _lanes(diagonals: list, low: int, high: int, group: int, indels: bool) -> NDArray:
     """The diagonals in order and, if `indels`, those that one can reach from them."""
     for done in range(1, len(diagonals)):
@@ -234,7 +234,7 @@ def _lanes(diagonals: list, low: int, high: int, group: int, indels: bool) -> ND
     return lanes[:count]
 
 
-@jitted
+@subroutine
 def _rescue(
     read: NDArray,
     worth: NDArray,
@@ -281,7 +281,7 @@ def _rescue(
         words[listed[row, 1]] = -1
 
 
-@jitted
+@subroutine
 def _may_be_arm(read: NDArray, at: int, text: NDArray, place: int) -> bool:
     """Whether a shared word grows long enough, if one error is allowed."""
     right, left = _run(read, at, text, place, 1), _run(read, at - 1, text, place - 1, -1)

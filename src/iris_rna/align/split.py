@@ -15,7 +15,7 @@ Scores are log-odds in bits, so a ligation costs the logarithm of the places tha
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.runtime.jit import inlined, jitted
+from iris_rna.runtime.jit import inlined, subroutine
 
 # Columns of a lane. It may use the text from LOW to HIGH. Lanes of one GROUP are on one RNA.
 DIAGONAL, LOW, HIGH, GROUP = range(4)
@@ -38,7 +38,7 @@ IMPOSSIBLE = -(1 << 28)
 MOST_TIES = 8
 
 
-@jitted
+@subroutine
 def best_path(
     read: NDArray, worth: NDArray, text: NDArray, lanes: NDArray, within: int, between: int
 ) -> tuple[int, NDArray]:
@@ -73,7 +73,7 @@ def _base_score(base: int, worth: int, faced: int) -> int:
     return worth if base == faced else UNKNOWN_BASE if base == READ_N else MISMATCH
 
 
-@jitted
+@subroutine
 def _fill(
     read: NDArray, worth: NDArray, text: NDArray, lanes: NDArray, within: int, between: int
 ) -> NDArray:
@@ -122,7 +122,7 @@ def _are_neighbours(lanes: NDArray, lane: int, step: int) -> bool:
     )
 
 
-@jitted
+@subroutine
 def _trace(
     best: NDArray,
     read: NDArray,
@@ -151,7 +151,7 @@ def _trace(
         at = end
 
 
-@jitted
+@subroutine
 def _source(
     best: NDArray, lanes: NDArray, within: int, between: int, at: int, lane: int, score: int
 ) -> tuple[int, int]:
@@ -182,7 +182,7 @@ def is_junction(blocks: NDArray, row: int) -> bool:
     return not 0 <= gap <= LONGEST_INDEL
 
 
-@jitted
+@subroutine
 def _without_weak_middles(
     blocks: NDArray, read: NDArray, worth: NDArray, text: NDArray, least: int
 ) -> NDArray:
@@ -201,7 +201,7 @@ def _without_weak_middles(
     return kept[:count]
 
 
-@jitted
+@subroutine
 def _settle_junctions(blocks: NDArray, text: NDArray) -> None:
     """Where both arms fit the bases at a junction, cut leftmost on the RNA, as STAR does.
 

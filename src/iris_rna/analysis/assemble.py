@@ -3,6 +3,7 @@
 from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from iris_rna.analysis.helices import (
     SHORTEST_LISTED,
@@ -76,6 +77,15 @@ def _thinned(duplexes: Duplexes, length: int) -> Duplexes:
     return duplexes.replace(counts=counts)[counts > 0]
 
 
+def _reads_in(duplexes: Duplexes, spans: list[Span]) -> NDArray:
+    """The reads with both arms centred in each of `spans`, which follow each other."""
+    starts, ends = np.transpose([(span.start, span.end) for span in spans])
+    first, second = duplexes.centres.T
+    home = np.maximum(np.searchsorted(starts, first, "right") - 1, 0)
+    inside = (first >= starts[home]) & (second <= ends[home] - 1)
+    return np.bincount(home, duplexes.counts * inside, len(spans))
+
+
 def ensemble_fields(
     sequence: str, solution: Solution, duplexes: Duplexes, temperature: float
 ) -> dict[str, Any]:
@@ -97,6 +107,7 @@ def ensemble_fields(
     )
     found = [found_switch(finding, helices, finder) for finding in solution.findings or ()]
     borders = [domain.span.start for domain in solution.domains]
+    reads_in_domains = _reads_in(duplexes, [domain.span for domain in solution.domains])
     knots = [k for domain in solution.domains for state in domain.states for k in state.knots]
     pseudoknots = tuple(dict.fromkeys(map(finder.describe, knots)))
     structures = tuple(
@@ -110,10 +121,10 @@ def ensemble_fields(
             switches_of(domain, helices, support)
             if solution.findings is None
             else tuple(switch for switch in found if _home(switch, domain.span)),
-            duplexes.within(domain.span).total,
+            int(reads),
             domain.candidates,
         )
-        for domain in solution.domains
+        for domain, reads in zip(solution.domains, reads_in_domains, strict=True)
     )
     chains = chains_of(helices, Standings(domains, structures, pseudoknots))
     return {

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.structure import PairProbabilities, Pairs
+from iris_rna.runtime.bisect import first_at_least
 from iris_rna.runtime.jit import compiled
 
 ARM_MARGIN = 0.15  # a crosslink hardly ever lies this near an arm's end
@@ -17,7 +18,8 @@ FEWEST_EXPECTED_PAIRS = 3
 def _behind(cores: NDArray, widest: int, i: int, j: int, size: int) -> NDArray:
     """Rows of `cores` (sorted) that hold both bases of one of the stem's pairs."""
     starts = cores[:, 0]
-    rows = np.arange(np.searchsorted(starts, i - widest), np.searchsorted(starts, i + size))
+    low = first_at_least(starts, i - widest, 0, len(starts))
+    rows = np.arange(low, first_at_least(starts, i + size, low, len(starts)))
     count = 0
     for row in rows:
         first = max(0, cores[row, 0] - i, j - cores[row, 3] + 1)
@@ -31,7 +33,8 @@ def _behind(cores: NDArray, widest: int, i: int, j: int, size: int) -> NDArray:
 def _expected_pairs(cores: NDArray, widest: int, pairs: Pairs, values: NDArray) -> NDArray:
     expected = np.zeros(len(cores))
     for pair in range(len(pairs)):
-        expected[_behind(cores, widest, pairs[pair, 0], pairs[pair, 1], 1)] += values[pair]
+        for row in _behind(cores, widest, pairs[pair, 0], pairs[pair, 1], 1):
+            expected[row] += values[pair]
     return expected
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from iris_rna.folding.semiring import IMPOSSIBLE, WIDTH
 from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.runtime.errors import IrisError
-from iris_rna.runtime.jit import in_place
+from iris_rna.runtime.jit import inner
 
 MAX_LOOP = 30
 MIN_HAIRPIN = 3
@@ -63,7 +63,7 @@ class Energies(NamedTuple):
     lanes_before: NDArray  # a row of WIDTH ones and WIDTH zeros, from which masks are loaded
 
 
-@in_place
+@inner
 def loop_family(side5: int, side3: int) -> int:
     short, long = min(side5, side3), max(side5, side3)
     if long <= short + 1 and short <= 2:
@@ -71,7 +71,7 @@ def loop_family(side5: int, side3: int) -> int:
     return min(short + 1, GENERIC)
 
 
-@in_place
+@inner
 def face(model: Energies, i: int, j: int) -> int:
     """The face of pair (i, j) toward i + 1 and j - 1; with i > j, its outer one."""
     bases = model.bases

@@ -26,10 +26,10 @@ from iris_rna.folding.wavefront import (
     take_turn,
     wait_for,
 )
-from iris_rna.runtime.jit import in_place
+from iris_rna.runtime.jit import in_place, inner
 
 
-@in_place
+@inner
 def _close_column(
     model: Energies,
     pairs: PairSet,
@@ -59,7 +59,7 @@ def _close_column(
         nearby.remember(model, near, j, lane, face(model, j, i), value)
 
 
-@in_place
+@inner
 def set_closed(model: Energies, pairs: PairSet, inside: Inside, pair: int, closed: float) -> None:
     i, j = pairs.left[pair], pairs.right[pair]
     inside.closed[pair] = closed

@@ -16,10 +16,10 @@ from iris_rna.folding.energies import (
     loop_family,
 )
 from iris_rna.folding.semiring import WIDTH, times
-from iris_rna.runtime.jit import in_place
+from iris_rna.runtime.jit import in_place, inner
 
 
-@in_place
+@inner
 def hairpin(model: Energies, i: int, j: int) -> Any:
     size = j - i - 1
     if size < model.special_hairpin.shape[1] and model.special_hairpin[i, size] != model.zero:
@@ -28,7 +28,7 @@ def hairpin(model: Energies, i: int, j: int) -> Any:
     return times(model.hairpin_size[size], by_face)
 
 
-@in_place
+@inner
 def interior(model: Energies, i: int, j: int, p: int, q: int) -> Any:
     """The stack, bulge or interior loop between (i, j) and the enclosed (p, q)."""
     side5, side3 = p - i - 1, j - q - 1
@@ -42,18 +42,18 @@ def interior(model: Energies, i: int, j: int, p: int, q: int) -> Any:
     return times(model.loop_size[family * WIDTH + side3, side5], faces)
 
 
-@in_place
+@inner
 def multi_closing(model: Energies, i: int, j: int) -> Any:
     closing = times(model.multi_closing, model.multi_span[j - i])
     return times(closing, model.multi_face[face(model, i, j)])
 
 
-@in_place
+@inner
 def multi_branch(model: Energies, i: int, j: int) -> Any:
     return model.multi_face[face(model, j, i)]
 
 
-@in_place
+@inner
 def exterior_branch(model: Energies, i: int, j: int) -> Any:
     bases = model.bases
     before = bases[i - 1] if i > 0 else NO_NEIGHBOUR

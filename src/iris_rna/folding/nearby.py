@@ -27,13 +27,13 @@ from iris_rna.folding.semiring import (
     total,
 )
 from iris_rna.folding.tables import Nearby
-from iris_rna.runtime.jit import in_place
+from iris_rna.runtime.jit import inner
 
 SLOT = WIDTH - 1  # column & SLOT is the column's row in the window
 INWARD, OUTWARD = -1, 1
 
 
-@in_place
+@inner
 def forget_column(model: Energies, near: Nearby, column: int) -> None:
     slot = column & SLOT
     for offset in near.offsets[slot, : near.used[slot]]:
@@ -44,13 +44,13 @@ def forget_column(model: Energies, near: Nearby, column: int) -> None:
     near.used[slot] = 0
 
 
-@in_place
+@inner
 def forget_all(model: Energies, near: Nearby) -> None:
     for column in range(WIDTH):
         forget_column(model, near, column)
 
 
-@in_place
+@inner
 def remember(
     model: Energies, near: Nearby, column: int, offset: int, face: int, value: Any
 ) -> None:
@@ -66,7 +66,7 @@ def remember(
         near.by_offset[side * 2 * WIDTH + offset, slot] = narrow
 
 
-@in_place
+@inner
 def rescale(near: Nearby, exponent: int) -> None:
     for table in (near.plain, near.generic, near.by_column, near.by_offset):
         for row in range(len(table)):
@@ -74,7 +74,7 @@ def rescale(near: Nearby, exponent: int) -> None:
                 store(table, row, start, scaled(load(table, row, start), exponent))
 
 
-@in_place
+@inner
 def _small_loops(
     model: Energies, near: Nearby, column: int, offset: int, face: int, direction: int
 ) -> Any:
@@ -88,13 +88,13 @@ def _small_loops(
     return result
 
 
-@in_place
+@inner
 def _quarter(model: Energies, near: Nearby, slot: int, start: int, side3: int, side5: int) -> Any:
     sizes = load_quarter(model.loop_size, GENERIC * WIDTH + side3, side5)
     return times(sizes, load_quarter(near.generic, slot, start + side5))
 
 
-@in_place
+@inner
 def _generic_loops(model: Energies, near: Nearby, column: int, start: int, direction: int) -> Any:
     """Their sides fill a triangle, so each row is read only as far as it goes."""
     slot = (column + direction * 3) & SLOT
@@ -113,7 +113,7 @@ def _generic_loops(model: Energies, near: Nearby, column: int, start: int, direc
     return total(plus(plus(a, b), plus(c, d)))
 
 
-@in_place
+@inner
 def across_interior_loops(
     model: Energies, near: Nearby, column: int, offset: int, face: int, direction: int
 ) -> Any:

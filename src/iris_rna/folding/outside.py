@@ -22,7 +22,7 @@ from iris_rna.folding.wavefront import (
     take_turn,
     wait_for,
 )
-from iris_rna.runtime.jit import in_place
+from iris_rna.runtime.jit import in_place, inner
 
 
 @in_place
@@ -42,7 +42,7 @@ def surround_prefixes(
             outside.closed[pair] = times(both_sides, loops.exterior_branch(model, k, j))
 
 
-@in_place
+@inner
 def _surround_column(
     model: Energies,
     pairs: PairSet,

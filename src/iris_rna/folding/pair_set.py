@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from iris_rna.folding.energies import MIN_HAIRPIN, PAIR_TYPE, encode
 from iris_rna.folding.semiring import WIDTH
 from iris_rna.model.structure import Pairs
-from iris_rna.runtime.jit import compiled, in_place
+from iris_rna.runtime.jit import compiled, inner
 
 
 class PairSet(NamedTuple):
@@ -49,7 +49,7 @@ def _indexed(length: int, left: NDArray[np.int32], right: NDArray[np.int32]) -> 
     return PairSet(left, right, np.cumsum(column_start), reach)
 
 
-@in_place
+@inner
 def first_from(pairs: PairSet, j: int, i: int) -> int:
     """The first row of column `j` whose 5' base is `i` or lower."""
     low, high = pairs.column_start[j], pairs.column_start[j + 1]

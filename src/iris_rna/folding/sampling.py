@@ -11,7 +11,7 @@ from iris_rna.folding.pair_set import PairSet, first_from
 from iris_rna.folding.segments import extend_segments, lanes_before, start_segments
 from iris_rna.folding.semiring import WIDTH, load, plus, scaled, store, times
 from iris_rna.folding.tables import Inside, Segments
-from iris_rna.runtime.jit import in_place
+from iris_rna.runtime.jit import in_place, inner
 
 NONE = -1
 
@@ -25,7 +25,7 @@ class Stretches(NamedTuple):
     level: NDArray
 
 
-@in_place
+@inner
 def _tabulate(
     model: Energies, pairs: PairSet, inside: Inside, segments: Segments, kept: Stretches, block: int
 ) -> None:
@@ -38,7 +38,7 @@ def _tabulate(
         store(kept.two_or_more, end, 0, load(segments.two_or_more, 0, 0))
 
 
-@in_place
+@inner
 def _last_branch(
     pairs: PairSet,
     inside: Inside,
@@ -71,7 +71,7 @@ def _last_branch(
     return NONE
 
 
-@in_place
+@inner
 def _open_branches(
     pairs: PairSet,
     inside: Inside,
@@ -105,7 +105,7 @@ def sample_exterior_loops(
         )
 
 
-@in_place
+@inner
 def _open_multiloop(
     pairs: PairSet,
     inside: Inside,
@@ -126,23 +126,23 @@ def _open_multiloop(
     _open_branches(pairs, inside, branches, zero, level, i + 1, end, opened, random)
 
 
-@in_place
+@inner
 def _enclosed_pair(model: Energies, pairs: PairSet, inside: Inside, pair: int, rest: float) -> int:
     """The pair across the interior loop at which the weights first add up to `rest`."""
     i, j = pairs.left[pair], pairs.right[pair]
     for q in range(j - 1, max(j - MAX_LOOP - 2, i), -1):
-        for inner in range(first_from(pairs, q, i) - 1, pairs.column_start[q] - 1, -1):
-            p = pairs.left[inner]
+        for enclosed in range(first_from(pairs, q, i) - 1, pairs.column_start[q] - 1, -1):
+            p = pairs.left[enclosed]
             if p - i + j - q - 2 > MAX_LOOP:
                 break
-            closed = scaled(inside.closed[inner], inside.level[inner] - inside.level[pair])
+            closed = scaled(inside.closed[enclosed], inside.level[enclosed] - inside.level[pair])
             rest -= closed * loops.interior(model, i, j, p, q)
             if rest < 0:
-                return inner
+                return enclosed
     return NONE
 
 
-@in_place
+@inner
 def _open_loop(
     model: Energies,
     pairs: PairSet,
@@ -161,9 +161,9 @@ def _open_loop(
     if rest < 0:
         _open_multiloop(pairs, inside, segments, i, j, opened, random)
         return
-    inner = _enclosed_pair(model, pairs, inside, pair, rest)
-    if inner != NONE:
-        opened[pairs.left[inner]] = inner
+    enclosed = _enclosed_pair(model, pairs, inside, pair, rest)
+    if enclosed != NONE:
+        opened[pairs.left[enclosed]] = enclosed
 
 
 @in_place

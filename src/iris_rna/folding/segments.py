@@ -18,22 +18,22 @@ from iris_rna.folding.energies import Energies
 from iris_rna.folding.pair_set import PairSet
 from iris_rna.folding.semiring import WIDTH, excess, load, plus, scaled, spread, store, times, total
 from iris_rna.folding.tables import Inside, Segments
-from iris_rna.runtime.jit import in_place
+from iris_rna.runtime.jit import inner
 
 
-@in_place
+@inner
 def start_segments(model: Energies, segments: Segments, first: int) -> None:
     segments.level[first], segments.empty[first] = 0, model.one
     store(segments.one_or_more, first, 0, spread(model.zero))
     store(segments.two_or_more, 0, 0, spread(model.zero))
 
 
-@in_place
+@inner
 def lanes_before(model: Energies, first: int, k: int) -> Any:
     return load(model.lanes_before, 0, WIDTH - (k - first))
 
 
-@in_place
+@inner
 def extend_segments(
     model: Energies, pairs: PairSet, inside: Inside, segments: Segments, first: int, j: int
 ) -> None:
@@ -58,7 +58,7 @@ def extend_segments(
     store(two_or_more, 0, 0, scaled(plus(load(two_or_more, 0, 0), later), -step))
 
 
-@in_place
+@inner
 def refill_segments(
     model: Energies, pairs: PairSet, inside: Inside, segments: Segments, block: int
 ) -> None:
@@ -68,7 +68,7 @@ def refill_segments(
         extend_segments(model, pairs, inside, segments, first, j)
 
 
-@in_place
+@inner
 def retract_segments(
     model: Energies,
     pairs: PairSet,

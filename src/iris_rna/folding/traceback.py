@@ -18,7 +18,7 @@ from iris_rna.folding.pair_set import PairSet
 from iris_rna.folding.segments import refill_segments
 from iris_rna.folding.semiring import IMPOSSIBLE, WIDTH, load, store
 from iris_rna.folding.tables import Inside, Segments
-from iris_rna.runtime.jit import compiled, in_place
+from iris_rna.runtime.jit import compiled, in_place, inner
 
 REWARD = 1_000_000  # 10,000 kcal/mol: more than any two folds differ by
 PAIR, SEGMENT = 0, 1
@@ -55,7 +55,7 @@ def new_trace(
     return Trace(model, pairs, inside, outside, row, segment, spine, branches, pending)
 
 
-@in_place
+@inner
 def _join_spine(trace: Trace, pair: int, members: int) -> bool:
     """Whether `pair` closes the loop around a member of the spine in an optimal structure."""
     model, pairs, branches = trace.model, trace.pairs, trace.spine_branches
@@ -78,7 +78,7 @@ def _join_spine(trace: Trace, pair: int, members: int) -> bool:
     return joins
 
 
-@in_place
+@inner
 def _find_spine(trace: Trace, outermost: int, energy: int) -> int:
     pairs = trace.pairs
     trace.spine[0], trace.spine_branches[0], members = outermost, 0, 1
@@ -91,7 +91,7 @@ def _find_spine(trace: Trace, outermost: int, energy: int) -> int:
     return members
 
 
-@in_place
+@inner
 def _segment(trace: Trace, first: int, last: int) -> int:
     """The best multiloop segment from `first` to `last`, the spine's reward included."""
     best = trace.segment[last + 1, first - 1]
@@ -103,13 +103,13 @@ def _segment(trace: Trace, first: int, last: int) -> int:
     return best
 
 
-@in_place
+@inner
 def _push(trace: Trace, depth: int, kind: int, first: int, last: int) -> int:
     trace.pending[depth, 0], trace.pending[depth, 1], trace.pending[depth, 2] = kind, first, last
     return depth + 1
 
 
-@in_place
+@inner
 def _split(trace: Trace, depth: int, first: int, last: int, energy: int) -> int:
     """The leftmost split into two segments."""
     for middle in range(first + MIN_HAIRPIN + 1, last - MIN_HAIRPIN - 1):
@@ -119,7 +119,7 @@ def _split(trace: Trace, depth: int, first: int, last: int, energy: int) -> int:
     raise AssertionError("no split has the segment's energy")
 
 
-@in_place
+@inner
 def _trace_segment(trace: Trace, depth: int, first: int, last: int) -> int:
     """Trim the 3' end, trim the 5' end, then a single branch, then a split."""
     energy = _segment(trace, first, last)
@@ -133,7 +133,7 @@ def _trace_segment(trace: Trace, depth: int, first: int, last: int) -> int:
     return _split(trace, depth, first, last, energy)
 
 
-@in_place
+@inner
 def _trace_pair(trace: Trace, depth: int, i: int, j: int) -> int:
     """Hairpin, then interior loops (5' base ascending, 3' descending), then multiloop."""
     model, closed, pair = trace.model, trace.inside.closed, trace.row[i, j]
@@ -148,7 +148,7 @@ def _trace_pair(trace: Trace, depth: int, i: int, j: int) -> int:
     return _split(trace, depth, i + 1, j - 1, energy - loops.multi_closing(model, i, j))
 
 
-@in_place
+@inner
 def _trace_exterior(trace: Trace) -> int:
     """From the 3' end: unpaired first, then the nearest partner."""
     pairs, prefix = trace.pairs, trace.inside.prefix
@@ -181,7 +181,7 @@ def trace_structure(trace: Trace, stem: NDArray, partner: NDArray) -> None:
         depth = _trace_pair(trace, depth, i, j)
 
 
-@in_place
+@inner
 def _optimum_with(trace: Trace, i: int, j: int, length: int) -> int:
     energy = trace.outside[trace.row[i, j]]
     for _ in range(length - 1):

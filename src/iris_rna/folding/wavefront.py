@@ -16,7 +16,7 @@ from numba.core import cgutils
 from numpy.typing import NDArray
 
 from iris_rna.folding.semiring import intrinsic
-from iris_rna.runtime.jit import in_place
+from iris_rna.runtime.jit import inner
 
 NOT_STARTED, DONE = -(2**62), 2**62
 STEPS_PER_NOTICE = 16  # telling others of every step would bounce a cache line between cores
@@ -69,14 +69,14 @@ def _let_others_run(typing: Any) -> Any:
     return types.void(), generate
 
 
-@in_place
+@inner
 def take_turn(front: Front) -> int:
     """The next turn that no thread has, or -1."""
     turn = _count_up(front, len(front) - 1)
     return turn if turn < len(front) - 1 else -1
 
 
-@in_place
+@inner
 def wait_for(front: Front, ahead: int, step: int) -> tuple[int, int]:
     """Until turn `ahead` and all before it have left `step`.
 

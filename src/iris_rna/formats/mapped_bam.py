@@ -19,7 +19,7 @@ from iris_rna.formats.fastq import Read, reverse_complement
 from iris_rna.formats.htslib import quiet_htslib
 from iris_rna.formats.text import require_content
 from iris_rna.runtime.errors import FormatError
-from iris_rna.runtime.jit import jitted
+from iris_rna.runtime.jit import jitted, subroutine
 from iris_rna.runtime.version import __version__
 
 # Columns of a block, a stretch without indels. Blocks are sorted by read, by the rank of the place
@@ -74,7 +74,7 @@ def _join_blocks(blocks: NDArray, lengths: NDArray) -> tuple[NDArray, NDArray]:
     return rows[:count], text[:filled]
 
 
-@jitted
+@subroutine
 def _gap(blocks: NDArray, row: int) -> int:
     """The bases skipped from a block to the next, or a negative number if it does not follow."""
     for column in range(START):
@@ -84,7 +84,7 @@ def _gap(blocks: NDArray, row: int) -> int:
     return blocks[right, START] - blocks[left, START] - blocks[left, SIZE]
 
 
-@jitted
+@subroutine
 def _append(text: NDArray, filled: int, length: int, letter: int) -> int:
     if not length:
         return filled

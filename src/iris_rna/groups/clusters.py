@@ -7,13 +7,13 @@ from numpy.typing import NDArray
 from scipy.spatial import KDTree
 
 from iris_rna.groups.contact_map import ContactMap, cells_near, sums_around
-from iris_rna.runtime.jit import compiled
+from iris_rna.runtime.jit import compiled, subroutine
 
 MOST_SHIFTS = 20
 MOST_OVERLAPPING = 6
 
 
-@compiled
+@subroutine
 def _mode(
     reads: ContactMap, counts: NDArray, x: float, y: float, found: NDArray
 ) -> tuple[float, float]:

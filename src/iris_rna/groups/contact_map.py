@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.structure import pair_keys
-from iris_rna.runtime.jit import compiled
+from iris_rna.runtime.bisect import first_at_least
+from iris_rna.runtime.jit import compiled, subroutine
 
 CELLS_PER_RADIUS = 7
 
@@ -55,12 +56,12 @@ def map_of_points(
     return ContactMap(length, arm, radius, cell, keys, points, reads, cell_of)
 
 
-@compiled
+@subroutine
 def cells_near(reads: ContactMap, x: float, y: float, radius: float, found: NDArray) -> NDArray:
     """The cells within `radius` of a point. They are written to the start of `found`."""
     count, low, high = 0, int(max(y - radius, 0) // reads.cell), int((y + radius) // reads.cell)
     for column in range(int(max(x - radius, 0) // reads.cell), int((x + radius) // reads.cell) + 1):
-        row = np.searchsorted(reads.keys, column << 32 | low)
+        row = first_at_least(reads.keys, column << 32 | low, 0, len(reads.keys))
         while row < len(reads.keys) and reads.keys[row] <= (column << 32 | high):
             if (reads.points[row, 0] - x) ** 2 + (reads.points[row, 1] - y) ** 2 <= radius**2:
                 found[count] = row

@@ -1,17 +1,17 @@
 """How two arms could pair with each other, and whether better than by chance."""
 
-from collections.abc import Iterator
-from itertools import islice
-
 import numpy as np
 import RNA
+from numpy.typing import NDArray
 
+from iris_rna.folding.duplex import duplex_energies
 from iris_rna.folding.energies import MIN_HAIRPIN
 from iris_rna.model.rna import Span
 from iris_rna.model.structure import Pairs, as_pairs, pairs_from_dot_bracket
 
 LONGEST_ARM = 120  # of a longer one, the middle is folded
 SHUFFLES = 39  # to beat them all has a chance of 2.5%
+FIRST_SHUFFLES = 4
 
 
 def middle_of(arm: Span) -> Span:
@@ -35,18 +35,19 @@ def best_hybrid(sequence: str, left: Span, right: Span) -> Pairs:
     return pairs[pairs[:, 1] - pairs[:, 0] > MIN_HAIRPIN]  # Arms may overlap.
 
 
-def shuffled_energies(*arms: str) -> Iterator[float]:
-    """Of the best hybrids of the two arms, shuffled again and again. The seed is fixed."""
-    random, letters = np.random.default_rng(0), [np.frombuffer(a.encode(), np.uint8) for a in arms]
-    while True:
-        yield RNA.duplexfold(*(random.permutation(a).tobytes().decode() for a in letters)).energy
+def shuffled_energies(first: str, second: str, count: int) -> NDArray[np.float64]:
+    """Of the best hybrid of two arms, and then of `count` shuffles. The seed is fixed."""
+    random = np.random.default_rng(0)
+    letters = [np.frombuffer(arm.encode(), np.uint8) for arm in (first, second)]
+    shuffles = ([random.permutation(a).tobytes().decode() for a in letters] for _ in range(count))
+    return duplex_energies([(first, second), *((one, other) for one, other in shuffles)])
 
 
 def beats_shuffled_arms(sequence: str, left: Span, right: Span) -> bool:
-    """A Monte Carlo test that stops at the first shuffle that does as well."""
+    """A Monte Carlo test. Most arms fail it within the first few shuffles."""
     arms = sequence[left.slice], sequence[right.slice]
-    energy = RNA.duplexfold(*arms).energy
-    return energy < 0 and all(each > energy for each in islice(shuffled_energies(*arms), SHUFFLES))
+    tries = (shuffled_energies(*arms, count) for count in (FIRST_SHUFFLES, SHUFFLES))
+    return all(energies[0] < energies[1:].min(initial=0) for energies in tries)
 
 
 def hybrid_text(pairs: Pairs, left: Span, right: Span) -> str:

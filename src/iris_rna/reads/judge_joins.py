@@ -8,7 +8,7 @@ from iris_rna.model.duplexes import Extent
 from iris_rna.reads.exon_lookup import NOWHERE, arm_on, shared_exon
 from iris_rna.reads.fates import Fate
 from iris_rna.reads.transcripts import END, RNA, START
-from iris_rna.runtime.jit import inlined, jitted
+from iris_rna.runtime.jit import inlined, jitted, subroutine
 
 # The first of a join's columns of each kind, which come in the order of the read.
 RECORD, RNAS, SENSES, ARMS, WIDTH = 0, 1, 3, 5, 9
@@ -72,7 +72,7 @@ def judge_joins(
     return joins[:found].copy()
 
 
-@jitted
+@subroutine
 def _rna_holding(spans: NDArray, at: int, other: int, strand: int, exons: NDArray) -> int:
     exon = shared_exon(spans, at, other, strand, exons)
     return NOWHERE if exon == NOWHERE else exons[exon, RNA]

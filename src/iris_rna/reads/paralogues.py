@@ -22,7 +22,7 @@ from iris_rna.reads.word_index import (
     is_common,
     mismatches_of_fit,
 )
-from iris_rna.runtime.jit import inlined, jitted
+from iris_rna.runtime.jit import inlined, jitted, subroutine
 
 # Of a larger reference only the RNAs with joins are searched, and no sequence that is longer.
 SEARCHED_WHOLE = 10_000_000
@@ -163,7 +163,7 @@ def _settle(
     return fates, ambiguous
 
 
-@jitted
+@subroutine
 def _fate_on_one_rna(
     index: WordIndex,
     row: int,
@@ -195,7 +195,7 @@ def _fate_on_one_rna(
     return Fate.USED.value
 
 
-@jitted
+@subroutine
 def _may_take(
     row: int, side: int, own: int, rna: int, homodimer: bool, fits: NDArray, spans: NDArray
 ) -> bool:
@@ -209,7 +209,7 @@ def _may_take(
     return spans[rna, 1] <= spans[own, 0] or spans[own, 1] <= spans[rna, 0]
 
 
-@jitted
+@subroutine
 def _is_precursor(index: WordIndex, long: int, short: int, shift: int) -> bool:
     """Whether the RNA `short` lies whole in `long`, `shift` bases further along the text."""
     start, length = index.starts[short], _length(index, short)

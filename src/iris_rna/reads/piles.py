@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.model.duplexes import Extent
-from iris_rna.runtime.jit import inlined, jitted
+from iris_rna.runtime.bisect import first_at_least
+from iris_rna.runtime.jit import inlined, jitted, subroutine
 
 # A pile has PILE_MARGIN more reads than PILE_RATIO times all breakpoints within PILE_RADIUS.
 PILE_RADIUS, PILE_RATIO, PILE_MARGIN = 5, 2, 20
@@ -173,20 +174,18 @@ def towering(starts: NDArray, ends: NDArray, counts: NDArray, rows: NDArray) -> 
     return towers
 
 
-@jitted
+@subroutine
 def _rows_near(
     starts: NDArray, ends: NDArray, start: int, end: int, radius: int
 ) -> tuple[int, int]:
     """The range of rows with this gap start, and a gap end within `radius` of `end`."""
-    low, high = np.searchsorted(starts, start), np.searchsorted(starts, start + 1)
-    same_start = ends[low:high]
-    return (
-        int(low + np.searchsorted(same_start, end - radius)),
-        int(low + np.searchsorted(same_start, end + radius + 1)),
-    )
+    low = first_at_least(starts, start, 0, len(starts))
+    high = first_at_least(starts, start + 1, low, len(starts))
+    low = first_at_least(ends, end - radius, low, high)
+    return low, first_at_least(ends, end + radius + 1, low, high)
 
 
-@jitted
+@subroutine
 def _ragged_reads(starts: NDArray, ends: NDArray, counts: NDArray, row: int) -> tuple[int, int]:
     """Reads on nearby breakpoints, in all and on the busiest.
 
@@ -228,7 +227,9 @@ def _neighbours_median(
                 distance += abs(outer_ends[near, 1] - outer_ends[row, 1])
                 if counts[near] and 0 < distance < distances[worst]:
                     distances[worst], reads[worst] = distance, counts[near]
-                    worst = int(distances.argmax())
+                    worst = 0
+                    for slot in range(COPY_NEIGHBOURS):
+                        worst = slot if distances[slot] > distances[worst] else worst
         medians[index] = _lower_median_with_a_single(reads)
     return medians
 
@@ -236,7 +237,9 @@ def _neighbours_median(
 @inlined
 def _lower_median_with_a_single(reads: NDArray) -> int:
     """Zeros are empty slots. A lone read joins in, so two jackpots cannot vouch for each other."""
-    found = int(np.count_nonzero(reads))
+    found = 0
+    for value in reads:
+        found += value > 0
     median = min(found, 1)
     for value in reads:
         smaller = 0

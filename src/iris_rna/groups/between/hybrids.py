@@ -4,19 +4,18 @@ from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
-import RNA
 
 from iris_rna.folding.pair_set import all_pairs
 from iris_rna.folding.partition import Partition
 from iris_rna.folding.prior import prior_weights
-from iris_rna.groups.hybrids import middle_of, shuffled_energies
+from iris_rna.groups.hybrids import FIRST_SHUFFLES, middle_of, shuffled_energies
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Span
 from iris_rna.model.structure import PairProbabilities, Pairs, as_pairs, split_into_stems
 
 FLANK = 60  # nt to either side of an arm that fold with it
 LINKER = "NNNN"
-SHUFFLES, FIRST_SHUFFLES = 24, 4
+SHUFFLES = 24
 SHORTEST_HELIX = 3
 
 
@@ -31,11 +30,10 @@ NO_HYBRID = Hybrid(as_pairs(()), ([], []))
 
 
 def _beats_shuffles(first: str, second: str, model: ReadModel) -> bool:
-    energy, shuffled = RNA.duplexfold(first, second).energy, shuffled_energies(first, second)
-    chance = [next(shuffled) for _ in range(FIRST_SHUFFLES)]
-    if energy >= min(np.mean(chance), 0):
+    energy, *chance = shuffled_energies(first, second, FIRST_SHUFFLES).clip(max=0)
+    if energy >= np.mean(chance):
         return False
-    chance += [next(shuffled) for _ in range(SHUFFLES - FIRST_SHUFFLES)]
+    energy, *chance = shuffled_energies(first, second, SHUFFLES).clip(max=0)
     return bool(energy <= np.mean(chance) - model.hybrid_sds * np.std(chance))
 
 

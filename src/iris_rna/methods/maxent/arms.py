@@ -4,9 +4,9 @@ An arm reaches a Gamma-distributed distance to either side of its crosslinked ba
 the arm, that base then has a Beta distribution along it, whatever the protocol's scale.
 """
 
-from collections.abc import Iterator
+import math
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,56 +15,59 @@ from scipy.special import gammainc
 
 from iris_rna.folding.pair_set import PairSet, first_from
 from iris_rna.model.duplexes import Duplexes
-from iris_rna.runtime.jit import compiled
+from iris_rna.runtime.jit import in_place, inner
+from iris_rna.runtime.parts import in_parts
 
 REACH_SHAPE = 4  # of the Gamma distribution
 NEGLIGIBLE_FIT = 2e-3
 BINS_PER_ARM = 12
 LONGEST_ARM = 400
 LARGEST_GAP_LIMIT = 25
-ENTRIES_PER_CHUNK = 8_000_000
+BINS_PER_PART, ENTRIES_PER_CHUNK = 12_000, 8_000_000
 
 
-@compiled
-def _profile(start: float, end: float, length: int, reach: float) -> tuple[int, NDArray]:
-    """The first base under an arm, and each base's fit to it, with a peak of 1."""
-    first, stop = int(start), min(int(np.ceil(end)), length)
-    fit, rate = np.ones(stop - first), REACH_SHAPE / reach
+@inner
+def _profile(start: float, end: float, length: int, reach: float, fit: NDArray) -> tuple[int, int]:
+    """The bases under an arm. Each one's fit to it, with a peak of 1, is written to `fit`."""
+    first, stop = int(start), min(math.ceil(end), length)
+    rate, peak = REACH_SHAPE / reach, 0.0
     for base in range(first, stop):
+        fit[base] = 1.0
         for side in range(2):
             x = rate * max(end - base - 0.5 if side else base + 0.5 - start, 1e-3)
-            density = at_least = np.exp(-x)
+            density = at_least = math.exp(-x)
             for order in range(1, REACH_SHAPE):
                 density *= x / order
                 at_least += density
             # At an end of the RNA the reach is only known to be at least this long.
-            fit[base - first] *= at_least if (end >= length if side else start <= 0) else density
-    return first, fit / fit.max()
+            fit[base] *= at_least if (end >= length if side else start <= 0) else density
+        peak = max(peak, fit[base])
+    for base in range(first, stop):
+        fit[base] /= peak
+    return first, stop
 
 
-@compiled
-def _fits(pairs: PairSet, arms: NDArray, reach: float) -> tuple[NDArray, NDArray, NDArray]:
-    """Sparse rows for as many bins as fill one chunk."""
-    length = len(pairs.column_start) - 1
-    values = np.empty(ENTRIES_PER_CHUNK + LONGEST_ARM**2 * 2)
-    columns, ends, count = np.empty(len(values), np.int32), np.zeros(len(arms) + 1, np.int32), 0
+@in_place
+def _fits(
+    pairs: PairSet, arms: NDArray, reach: float, profiles: NDArray, chunk: tuple[NDArray, ...]
+) -> int:
+    """Write sparse rows for as many bins as fill `chunk`, and return their number."""
+    values, columns, ends = chunk
+    length, count, fit5, fit3 = len(pairs.column_start) - 1, 0, profiles[0], profiles[1]
     for row in range(len(arms)):
-        first5, fit5 = _profile(arms[row, 0], arms[row, 1], length, reach)
-        first3, fit3 = _profile(arms[row, 2], arms[row, 3], length, reach)
-        for j in range(first3, first3 + len(fit3)):
-            for pair in range(
-                first_from(pairs, j, first5 + len(fit5) - 1), pairs.column_start[j + 1]
-            ):
+        first5, stop5 = _profile(arms[row, 0], arms[row, 1], length, reach, fit5)
+        first3, stop3 = _profile(arms[row, 2], arms[row, 3], length, reach, fit3)
+        if count + (stop5 - first5) * (stop3 - first3) >= len(values):
+            return row
+        for j in range(first3, stop3):
+            for pair in range(first_from(pairs, j, stop5 - 1), pairs.column_start[j + 1]):
                 if pairs.left[pair] < first5:
                     break
-                values[count] = fit5[pairs.left[pair] - first5] * fit3[j - first3]
+                values[count] = fit5[pairs.left[pair]] * fit3[j]
                 columns[count] = pair
                 count += values[count] > NEGLIGIBLE_FIT
         ends[row + 1] = count
-        if count > ENTRIES_PER_CHUNK:
-            ends = ends[: row + 2]
-            break
-    return values[:count].copy(), columns[:count].copy(), ends
+    return len(arms)
 
 
 @dataclass(frozen=True)
@@ -88,29 +91,33 @@ class ReadBins:
     def centres(self) -> NDArray[np.float64]:
         return (self.arms[:, ::2] + self.arms[:, 1::2] - 1) / 2
 
-    def _fit_chunks(self, pairs: PairSet) -> Iterator[tuple[slice, sparse.csr_array]]:
-        done = 0
-        while done < len(self):
-            values, columns, ends = _fits(pairs, self.arms[done:], self.reach)
-            rows = len(ends) - 1
-            yield (
-                slice(done, done + rows),
-                sparse.csr_array((values, columns, ends), (rows, pairs.size)),
-            )
-            done += rows
-
-    def fit(self, pairs: PairSet) -> sparse.csr_array:
-        """Entry [b, p]: how well pair p fits the arms of bin b, from 0 to 1."""
-        chunks = [chunk for _, chunk in self._fit_chunks(pairs)] or [
-            sparse.csr_array((0, pairs.size))
-        ]
+    def _fit_of_part(self, pairs: PairSet, part: slice) -> sparse.csr_array:
+        arms, profiles = self.arms[part], np.empty((2, self.length))
+        chunks: list[sparse.csr_array] = []
+        while len(arms) or not chunks:
+            values, columns = np.empty(ENTRIES_PER_CHUNK), np.empty(ENTRIES_PER_CHUNK, np.int32)
+            ends = np.zeros(len(arms) + 1, np.int32)
+            rows = _fits(pairs, arms, self.reach, profiles, (values, columns, ends))
+            entries = values[: ends[rows]], columns[: ends[rows]], ends[: rows + 1]
+            chunks.append(sparse.csr_array(entries, (rows, pairs.size)))
+            arms = arms[rows:]
         return chunks[0] if len(chunks) == 1 else sparse.vstack(chunks, "csr")
 
-    def spread(self, per_bin: NDArray, pairs: PairSet) -> NDArray[np.float64]:
+    def fit(self, pairs: PairSet, threads: int = 1) -> sparse.csr_array:
+        """Entry [b, p]: how well pair p fits the arms of bin b, from 0 to 1."""
+        parts = in_parts(partial(self._fit_of_part, pairs), len(self), BINS_PER_PART, threads)
+        return sparse.vstack(list(parts), "csr")
+
+    def spread(self, per_bin: NDArray, pairs: PairSet, threads: int = 1) -> NDArray[np.float64]:
         """`per_bin @ fit(pairs)`, in bounded memory."""
-        return sum(
-            (per_bin[rows] @ fit for rows, fit in self._fit_chunks(pairs)), np.zeros(pairs.size)
-        )
+
+        def of_part(part: slice) -> NDArray:
+            return per_bin[part] @ self._fit_of_part(pairs, part)
+
+        total = np.zeros(pairs.size)
+        for sums in in_parts(of_part, len(self), BINS_PER_PART, threads):
+            total += sums
+        return total
 
     def visibility(self, pairs: PairSet) -> NDArray[np.float64]:
         """The share of each pair's reads that keep a usable gap and usable arms."""

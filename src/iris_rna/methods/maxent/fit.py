@@ -29,7 +29,7 @@ class Dual:
     def __init__(self, fit: "Fit", pairs: PairSet) -> None:
         self.fold, self.pairs, self.weights = fit.fold, pairs, fit.weights
         self.contacts, self.scale = fit.evidence.model.contacts, np.sqrt(fit.weights)
-        self.fit, self.fixed = fit.bins.fit(pairs), fit.fixed_bonus(pairs)
+        self.fit, self.fixed = fit.bins.fit(pairs, fit.threads), fit.fixed_bonus(pairs)
 
     def x_at(self, pairs_under_arms: NDArray | float) -> NDArray[np.float64]:
         return self.scale * np.log(self.weights / (self.contacts + pairs_under_arms))
@@ -78,7 +78,8 @@ class Fit:
 
     def ensemble(self, pairs: PairSet) -> Partition:
         pairs = self.allowed(pairs)
-        return self.fold(pairs, self.fixed_bonus(pairs) + self.bins.spread(self.mu, pairs))
+        from_reads = self.bins.spread(self.mu, pairs, self.threads)
+        return self.fold(pairs, self.fixed_bonus(pairs) + from_reads)
 
     def read_free(self, pairs: PairSet) -> Partition:
         pairs = self.allowed(pairs)

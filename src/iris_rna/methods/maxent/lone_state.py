@@ -11,7 +11,7 @@ from iris_rna.groups.calling import Groups
 from iris_rna.methods.maxent.proportions import Interval, typical_rate
 from iris_rna.methods.maxent.rivals import EXPLAINED, Samples
 from iris_rna.model.rna import Span
-from iris_rna.model.structure import PairProbabilities, Pairs
+from iris_rna.model.structure import Pairs
 
 ANY_SIZE = (0.5, 1.0)  # A larger second state would be the first.
 ONE_SIDED = ndtri(0.9)  # sds of a 90% interval
@@ -20,14 +20,17 @@ ONE_SIDED = ndtri(0.9)  # sds of a 90% interval
 def lone_state_interval(samples: Samples, groups: Groups, span: Span, structure: Pairs) -> Interval:
     model = groups.background.model
     here = np.flatnonzero(((groups.modes >= span.start) & (groups.modes < span.end)).any(axis=1))
-    held = PairProbabilities.certain(structure).at(samples.pairs)
+    held = np.zeros(len(samples.pairs) + 1)
+    held[samples.ensemble.pairs.rows_of(structure)] = 1
+    held = held[:-1]  # The last took the pairs that the ensemble lacks.
     members, fit = samples.members[here], samples.group_fit[here]
     explained = groups.significant[here] & (fit @ held >= EXPLAINED)
     if not explained.any():
         return ANY_SIZE
     surplus = np.maximum(groups.reads - groups.expected, 0)[here]
     rate, helices = typical_rate(surplus[explained])
-    unexplained = np.minimum(members @ (samples.bin_fit @ held < 1), surplus)
+    bins = np.unique(members.indices)
+    unexplained = np.minimum(members[:, bins] @ (samples.bin_fit[bins] @ held < 1), surplus)
     hidden = max(unexplained.max(), 2 * model.fewest_side_reads, model.least_side_share * rate)
     odds = hidden / rate * np.exp(ONE_SIDED * model.efficiency_sd * np.sqrt(1 + 1 / helices))
     own = fit[np.flatnonzero(explained)].multiply(held).tocsr()

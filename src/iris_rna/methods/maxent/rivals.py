@@ -35,16 +35,16 @@ class Samples:
     @cached_property
     def holds(self) -> sparse.csr_array:
         """By pair and sample."""
-        opened = self.ensemble.sample(SAMPLES, np.random.default_rng(0))
-        sample, base = np.nonzero(opened >= 0)
+        opened = self.ensemble.sample(SAMPLES, np.random.default_rng(0)).T
+        paired = opened >= 0  # base by base, so that each pair's samples come out sorted
+        sample = np.broadcast_to(np.arange(SAMPLES, dtype=np.int32), opened.shape)[paired]
         return sparse.csr_array(
-            (np.ones(len(base), np.float32), (opened[sample, base], sample)),
-            (len(self.pairs), SAMPLES),
+            (np.ones(len(sample), np.float32), (opened[paired], sample)), (len(self.pairs), SAMPLES)
         )
 
     @cached_property
     def bin_fit(self) -> sparse.csr_array:
-        return self.evidence.bins.fit(self.ensemble.pairs)
+        return self.evidence.bins.fit(self.ensemble.pairs, self.ensemble.threads)
 
     @cached_property
     def visibility(self) -> NDArray[np.float64]:
