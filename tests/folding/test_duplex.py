@@ -4,7 +4,8 @@ import RNA
 from hypothesis import given
 from hypothesis import strategies as st
 
-from iris_rna.folding.duplex import duplex_energies
+from iris_rna.folding.duplex import BestDuplexes
+from iris_rna.model.structure import dot_bracket_from_pairs
 
 strands = st.text("ACGU", min_size=1, max_size=70)
 
@@ -12,10 +13,15 @@ strands = st.text("ACGU", min_size=1, max_size=70)
 @given(st.lists(st.tuples(strands, strands), min_size=1, max_size=4))
 def test_each_couple_has_the_energy_of_viennas_duplex(couples):
     expected = np.array([RNA.duplexfold(*couple).energy for couple in couples])
-    assert duplex_energies(couples).clip(max=100) == pytest.approx(expected.clip(max=100))
+    assert BestDuplexes(couples).energies == pytest.approx(expected.clip(max=0))
 
 
-def test_long_random_arms_have_it_too(random_rna):
-    couples = [(random_rna(120, n).sequence, random_rna(90, 50 + n).sequence) for n in range(20)]
-    expected = [RNA.duplexfold(*couple).energy for couple in couples]
-    assert duplex_energies(couples) == pytest.approx(expected)
+def test_the_pairs_have_that_energy(random_rna):
+    couples = [(random_rna(120, n).sequence, random_rna(30, 50 + n).sequence) for n in range(20)]
+    best = BestDuplexes(couples)
+    for number, (one, other) in enumerate(couples):
+        pairs = best.pairs(number) + np.array([0, len(one)])
+        structure = dot_bracket_from_pairs(len(one + other), pairs)
+        energy = RNA.fold_compound(f"{one}&{other}").eval_structure(structure)
+        assert energy == pytest.approx(RNA.duplexfold(one, other).energy, abs=0.005)
+        assert energy == pytest.approx(best.energies[number], abs=0.005)

@@ -1,6 +1,7 @@
 """Duplex groups as results: their arms, hybrids and conflicts, beside the fitted ensemble."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -13,7 +14,7 @@ from iris_rna.groups.calling import Groups, find_groups
 from iris_rna.groups.clusters import assign
 from iris_rna.groups.conflicts import find_conflicts
 from iris_rna.groups.contact_map import centres_of
-from iris_rna.groups.hybrids import beats_shuffled_arms, best_hybrid, hybrid_text, middle_of
+from iris_rna.groups.hybrids import beats_shuffled_arms, best_hybrids, hybrid_text, middle_of
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.ensemble import Cluster, Conflict, Ensemble, Group
 from iris_rna.model.read_model import ReadModel
@@ -27,8 +28,9 @@ MOST_UNEXPLAINED = 10
 
 
 def median_arms(arms: NDArray, counts: NDArray) -> tuple[Span, Span]:
-    weights = np.broadcast_to(counts[:, None], arms.shape)
-    a, b, c, d = np.quantile(arms, 0.5, axis=0, weights=weights, method="inverted_cdf")
+    order = np.argsort(arms, axis=0)
+    middle = (2 * counts[order].cumsum(axis=0) >= counts.sum()).argmax(axis=0)
+    a, b, c, d = np.take_along_axis(arms, order, 0)[middle, range(4)]
     return Span(a, b), Span(c, d)
 
 
@@ -91,26 +93,34 @@ def describe_groups(
     probabilities: PairProbabilities,
     findings: Sequence[Finding],
     offset: int,
+    threads: int = 1,
 ) -> dict[str, Any]:
     """As fields of an `Ensemble`. The arguments describe a region that starts at `offset`."""
-    duplexes, significant = groups.duplexes, groups.significant
-    arms, order = duplexes.whole_arms(len(sequence)), np.argsort(groups.group_of, kind="stable")
-    ends = np.searchsorted(groups.group_of[order], np.arange(len(groups) + 1))
-    sides = {group for finding in findings for group in finding.groups}
-    described, hybrids = [], []
+    duplexes, length = groups.duplexes, len(sequence)
+    whole, order = duplexes.whole_arms(length), np.argsort(groups.group_of, kind="stable")
+    members = np.split(order, np.searchsorted(groups.group_of[order], range(len(groups))))[1:]
+    arms = [median_arms(whole[rows], duplexes.counts[rows]) for rows in members]
+    middles = [(middle_of(left), middle_of(right)) for left, right in arms]
+    under = [pairs_between(probabilities, *each) for each in arms]
+    hybrids = list(map(decode, under))
+    chances = np.array(list(map(_likeliest_helix, hybrids, under)))
+    is_duplex = chances >= CONVINCING_PROBABILITY
+    is_duplex[[group for finding in findings for group in finding.groups]] = True
+
+    unfolded = np.flatnonzero(~is_duplex | (chances == 0)).tolist()
+    best = best_hybrids(sequence, [middles[group] for group in unfolded], threads)
+    for group, hybrid in zip(unfolded, best, strict=True):
+        hybrids[group] = hybrid
+    # The arms that stand in for points may miss the helix, and hold others by chance.
+    doubtful = np.flatnonzero(groups.significant & ~is_duplex).tolist()
+    doubtful = [group for group in doubtful if not duplexes.extent[members[group]].all()]
+    with ThreadPoolExecutor(threads) as pool:
+        tests = pool.map(lambda group: beats_shuffled_arms(sequence, *middles[group]), doubtful)
+        is_duplex[doubtful] = list(tests)
+
+    described = []
     for group, counts in enumerate(_counts(groups)):
-        rows = order[ends[group] : ends[group + 1]]
-        left, right = median_arms(arms[rows], duplexes.counts[rows])
-        under = pairs_between(probabilities, left, right)
-        hybrid = decode(under)
-        probability = _likeliest_helix(hybrid, under)
-        is_duplex = probability >= CONVINCING_PROBABILITY or group in sides
-        if not (is_duplex and probability):
-            hybrid = best_hybrid(sequence, middle_of(left), middle_of(right))
-        # The arms that stand in for points may miss the helix, and hold others by chance.
-        if significant[group] and not is_duplex and not duplexes.extent[rows].all():
-            is_duplex = beats_shuffled_arms(sequence, middle_of(left), middle_of(right))
-        hybrids.append(hybrid)
+        left, right = arms[group]
         x, y = (groups.modes[group] + offset + 1).round(2).tolist()
         described.append(
             Group(
@@ -118,14 +128,13 @@ def describe_groups(
                 left=left.shifted(offset),
                 right=right.shifted(offset),
                 centre=(x, y),
-                kind="duplex" if is_duplex else "contact",
-                hybrid=hybrid_text(hybrid, left, right),
-                probability=round(probability, 3),
+                kind="duplex" if is_duplex[group] else "contact",
+                hybrid=hybrid_text(hybrids[group], left, right),
+                probability=round(float(chances[group]), 3),
                 **counts,
             )
         )
-    kinds = np.array([group.kind == "duplex" for group in described], bool)
-    pairs = find_conflicts(groups, hybrids, kinds)
+    pairs = find_conflicts(groups, hybrids, is_duplex)
     pairs |= {(min(finding.groups), max(finding.groups)) for finding in findings}
     return _fields(described, pairs, groups)
 

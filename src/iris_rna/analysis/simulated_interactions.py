@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.analysis.simulation import SHORTEST_ARM, Experiment, arms_around
-from iris_rna.groups.hybrids import hybrid_of_strands
+from iris_rna.folding.duplex import BestDuplexes
 from iris_rna.model.joined_reads import JoinedReads
 from iris_rna.model.rna import Rna
 from iris_rna.model.structure import Pairs
@@ -33,14 +33,11 @@ def random_sites(rnas: Sequence[Rna], count: int, *, seed: int = 0) -> list[Site
         raise IrisError("Reads between RNAs need a FASTA with two or more.")
     for _ in range(count):
         a, b = sorted(random.choice(len(rnas), 2, replace=False).tolist())
-        options = []
-        for x, y in random.integers(
-            [max(len(rnas[n]) - WINDOW, 1) for n in (a, b)], size=(TRIES, 2)
-        ):
-            pairs, energy = hybrid_of_strands(
-                rnas[a].sequence[x : x + WINDOW], rnas[b].sequence[y : y + WINDOW]
-            )
-            options.append((energy / (len(pairs) + CORE), pairs + np.array([x, y])))
+        starts = random.integers([max(len(rnas[n]) - WINDOW, 1) for n in (a, b)], size=(TRIES, 2))
+        one, other = rnas[a].sequence, rnas[b].sequence
+        best = BestDuplexes([(one[x : x + WINDOW], other[y : y + WINDOW]) for x, y in starts])
+        hybrids = (best.pairs(at) + start for at, start in enumerate(starts))
+        options = [(e / (len(h) + CORE), h) for e, h in zip(best.energies, hybrids, strict=True)]
         if not len(pairs := min(options, key=lambda option: option[0])[1]):
             raise IrisError(f"{rnas[a].name} and {rnas[b].name} cannot pair.")
         sites.append(Site((a, b), pairs))

@@ -1,6 +1,8 @@
 """The entry point, and the one handler that turns known errors into a line on stderr."""
 
 import argparse
+import atexit
+import gc
 import os
 import sys
 from collections.abc import Sequence
@@ -48,6 +50,9 @@ def build_parser() -> argparse.ArgumentParser:
 
 
 def main(arguments: Sequence[str] | None = None) -> int:
+    # Imports make a million lasting objects, which the collector would walk often, and at exit.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     args = build_parser().parse_args(arguments)
     try:
         return args.run(args)

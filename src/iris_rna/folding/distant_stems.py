@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 from iris_rna.folding.energies import MIN_HAIRPIN, PAIR_TYPE, encode
 from iris_rna.folding.pair_set import PairSet, pair_set_of
 from iris_rna.folding.partition import LOCAL_SPAN
-from iris_rna.model.structure import as_pairs
 from iris_rna.runtime.jit import compiled
 
 STRENGTH = np.array([3, 3, 1, 1, 2, 2])  # by pair type
@@ -50,8 +49,6 @@ def _strong_stems(bases: NDArray, most: int) -> NDArray:
 
 
 def strong_distant_pairs(sequence: str) -> PairSet:
-    if len(sequence) <= LOCAL_SPAN:
-        return pair_set_of(len(sequence), as_pairs(()))
     most = MOST_PAIRS_PER_BASE * len(sequence)
     stems = _strong_stems(encode(sequence), most)
     stems = stems[np.argsort(-stems[:, 2], kind="stable")]

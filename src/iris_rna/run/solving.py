@@ -46,6 +46,7 @@ class Solver:
     control: Control | None
     groups: Groups | None
     solve: Callable[[Any], Solution]  # for a number of states, or None
+    threads: int = 1
     fitted: "Fitted | None" = None
 
     @classmethod
@@ -59,7 +60,7 @@ class Solver:
             from iris_rna.methods.paper.method import PaperSolver
 
             solve = PaperSolver(sequence, duplexes, settings, progress).solve
-            return cls(job, duplexes, control, groups, solve)
+            return cls(job, duplexes, control, groups, solve, threads)
         from iris_rna.methods.maxent.fitted import fit_reads
         from iris_rna.methods.maxent.method import MaxentSolver
         from iris_rna.methods.maxent.rounds import UnmetConstraintError
@@ -79,7 +80,7 @@ class Solver:
                 f"two helices can have at most {MAX_LOOP} unpaired bases."
             ) from None
         states = MaxentSolver(fitted, settings.seed, threads)
-        return cls(job, duplexes, control, groups, states.solve, fitted)
+        return cls(job, duplexes, control, groups, states.solve, threads, fitted)
 
     def _fates(self) -> ReadFates:
         fates, whole = self.job.fates, self.job.duplexes.total
@@ -113,7 +114,7 @@ class Solver:
         elif self.groups is not None:
             sequence, findings = rna.sequence[job.span.slice], solution.findings or ()
             described = describe_groups(
-                sequence, self.groups, solution.probabilities, findings, offset
+                sequence, self.groups, solution.probabilities, findings, offset, self.threads
             )
         model = {"read_model": asdict(job.read_model)}
         return Ensemble(

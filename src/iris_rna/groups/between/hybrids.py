@@ -30,10 +30,10 @@ NO_HYBRID = Hybrid(as_pairs(()), ([], []))
 
 
 def _beats_shuffles(first: str, second: str, model: ReadModel) -> bool:
-    energy, *chance = shuffled_energies(first, second, FIRST_SHUFFLES).clip(max=0)
+    energy, *chance = shuffled_energies(first, second, FIRST_SHUFFLES)
     if energy >= np.mean(chance):
         return False
-    energy, *chance = shuffled_energies(first, second, SHUFFLES).clip(max=0)
+    energy, *chance = shuffled_energies(first, second, SHUFFLES)
     return bool(energy <= np.mean(chance) - model.hybrid_sds * np.std(chance))
 
 

@@ -11,28 +11,43 @@ from iris_rna.model.structure import PairProbabilities
 from iris_rna.runtime.progress import Progress, part_of, silent
 
 FAR_SPAN = 2400  # A longer pair is tried against few others, as its block sweeps all of them.
+POSSIBLE = 1e-6  # without reads, for a pair that is under none
 # The least probability of a pair in the first fit, and in the second. Rarer ones hardly move the
 # bonuses, and return for the last pass.
 ROUGH, FINE = 1e-3, 3e-4
+
+Folding = Callable[[PairSet], Partition]
 
 
 class UnmetConstraintError(Exception):
     """Its argument has the pairs that cannot form."""
 
 
-def _on_every_candidate(
-    sequence: str, fold: Callable[[PairSet], Partition], local: PairSet, distant: PairSet
-) -> Partition:
-    """Distant pairs join the likely local ones, and those that form bring their neighbours."""
-    ensemble, far = fold(local), distant.right - distant.left > FAR_SPAN
-    if not distant.size:
-        return ensemble
-    ensemble = fold(union(likely(ensemble), distant.subset(~far)))
+def _split(pairs: PairSet) -> tuple[PairSet, PairSet]:
+    far = pairs.right - pairs.left > FAR_SPAN
+    return pairs.subset(~far), pairs.subset(far)
+
+
+def _widened(sequence: str, fold: Folding, ensemble: Partition, far: PairSet) -> Partition:
+    """`far` pairs join the likely ones, and long pairs that form bring their neighbours."""
     kept = likely(ensemble)
-    if far.any():
-        ensemble = fold(union(likely(ensemble, ROUGH), distant.subset(far)))
+    if far.size:
+        ensemble = fold(union(likely(ensemble, ROUGH), far))
         kept = union(kept, likely(ensemble))
-    return fold(union(kept, pairs_beside(sequence, ensemble)))
+    beside = pairs_beside(sequence, ensemble)
+    return fold(union(kept, beside)) if far.size or beside.size else ensemble
+
+
+def _without_reads(sequence: str, fold: Folding) -> tuple[Partition, PairSet]:
+    """The ensemble, and the pairs that reads could make likely from afar."""
+    ensemble = fold(all_pairs(sequence, LOCAL_SPAN))
+    possible = ensemble.pairs.subset(ensemble.probabilities > POSSIBLE)
+    if len(sequence) <= LOCAL_SPAN:
+        return ensemble, possible
+    near, far = _split(strong_distant_pairs(sequence))
+    ensemble = fold(union(likely(ensemble), near))
+    possible = union(possible, ensemble.pairs.subset(ensemble.probabilities > POSSIBLE), far)
+    return _widened(sequence, fold, ensemble, far), possible
 
 
 def fit_ensemble(
@@ -40,23 +55,22 @@ def fit_ensemble(
 ) -> tuple[Partition, PairProbabilities]:
     """The fitted ensemble, and the read-free one."""
     progress("Folding without reads", 0)
-    local, distant = all_pairs(sequence, LOCAL_SPAN), strong_distant_pairs(sequence)
-    ensemble = _on_every_candidate(sequence, fit.read_free, local, distant)
+    ensemble, possible = _without_reads(sequence, fit.read_free)
     read_free = ensemble.notable()
     if (unmet := read_free.at(fit.constraints.pairs) < 0.99).any():
         raise UnmetConstraintError(fit.constraints.pairs[unmet])
     if not len(fit.bins):
         return ensemble, read_free
 
-    progress("Choosing pairs", 0.25)
-    near, far = (pairs_under_reads(sequence, fit.bins, fit.mu, distant=d) for d in (False, True))
+    progress("Choosing pairs", 0.3)
+    read = [pairs_under_reads(sequence, fit.bins, fit.mu, distant=d) for d in (False, True)]
     # Pairs that are likely without reads stay, as the first bonuses may overshoot.
-    kept, near, distant = likely(ensemble, 0.01), union(likely(ensemble), near), union(distant, far)
-    ensemble = _on_every_candidate(sequence, fit.ensemble, near, distant)
-    first = fit.solve(union(kept, likely(ensemble, ROUGH)), part_of(progress, 0.4, 0.5))
+    kept, (near, far) = likely(ensemble, 0.01), _split(union(likely(ensemble), *read))
+    ensemble = _widened(sequence, fit.ensemble, fit.ensemble(near), far)
+    first = fit.solve(union(kept, likely(ensemble, ROUGH)), part_of(progress, 0.4, 0.55))
 
-    progress("Choosing pairs again", 0.5)
-    ensemble = _on_every_candidate(sequence, fit.ensemble, local, distant)
-    pairs = union(kept, likely(first, FINE), likely(ensemble, FINE))
-    fit.solve(pairs, part_of(progress, 0.8, 1))
+    progress("Choosing pairs again", 0.55)
+    near, far = _split(union(possible, near, far, likely(ensemble)))
+    ensemble = _widened(sequence, fit.ensemble, fit.ensemble(near), far)
+    fit.solve(union(kept, likely(first, FINE), likely(ensemble, FINE)), part_of(progress, 0.75, 1))
     return fit.ensemble(union(kept, likely(first), likely(ensemble))), read_free
