@@ -5,10 +5,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from iris_rna.folding.energies import boltzmann_weights, thermal_energy
+from iris_rna.folding.fold import PAIRS_PER_THREAD
 from iris_rna.folding.loops import log_weight
 from iris_rna.folding.pair_set import all_pairs
 from iris_rna.folding.partition import MAX_BONUS, Partition
 from iris_rna.folding.vienna import free_energy
+from iris_rna.runtime.crew import Crew
 
 KT = thermal_energy(37)
 
@@ -125,8 +127,8 @@ def test_threads_change_no_bit(random_rna, threads):
     # Blocks of unlike reach, some of them empty, must wait for each other.
     reach = random.choice([0, 60, 200, 1500], 47, p=[0.1, 0.4, 0.4, 0.1])[every.left // 32]
     pairs, model = every.subset(every.right - every.left < reach), boltzmann_weights(sequence)
-    one, several = (Partition(model, pairs, threads=count) for count in (1, threads))
-    assert several.threads == threads
+    one, several = (Partition(model, pairs, crew=Crew(count)) for count in (1, threads))
+    assert pairs.size > threads * PAIRS_PER_THREAD
     assert (one.log_z, one.probabilities.tobytes()) == (
         several.log_z,
         several.probabilities.tobytes(),

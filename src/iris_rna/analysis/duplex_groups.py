@@ -1,7 +1,6 @@
 """Duplex groups as results: their arms, hybrids and conflicts, beside the fitted ensemble."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import lru_cache
 from typing import Any
@@ -21,6 +20,7 @@ from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Span
 from iris_rna.model.solution import Finding
 from iris_rna.model.structure import PairProbabilities, Pairs, split_into_stems
+from iris_rna.runtime.crew import ALONE, Crew
 
 SHORTEST_HELIX = 4
 CONVINCING_PROBABILITY = 0.5
@@ -93,7 +93,7 @@ def describe_groups(
     probabilities: PairProbabilities,
     findings: Sequence[Finding],
     offset: int,
-    threads: int = 1,
+    crew: Crew = ALONE,
 ) -> dict[str, Any]:
     """As fields of an `Ensemble`. The arguments describe a region that starts at `offset`."""
     duplexes, length = groups.duplexes, len(sequence)
@@ -108,15 +108,13 @@ def describe_groups(
     is_duplex[[group for finding in findings for group in finding.groups]] = True
 
     unfolded = np.flatnonzero(~is_duplex | (chances == 0)).tolist()
-    best = best_hybrids(sequence, [middles[group] for group in unfolded], threads)
+    best = best_hybrids(sequence, [middles[group] for group in unfolded], crew)
     for group, hybrid in zip(unfolded, best, strict=True):
         hybrids[group] = hybrid
     # The arms that stand in for points may miss the helix, and hold others by chance.
     doubtful = np.flatnonzero(groups.significant & ~is_duplex).tolist()
     doubtful = [group for group in doubtful if not duplexes.extent[members[group]].all()]
-    with ThreadPoolExecutor(threads) as pool:
-        tests = pool.map(lambda group: beats_shuffled_arms(sequence, *middles[group]), doubtful)
-        is_duplex[doubtful] = list(tests)
+    is_duplex[doubtful] = crew.map(lambda g: beats_shuffled_arms(sequence, *middles[g]), doubtful)
 
     described = []
     for group, counts in enumerate(_counts(groups)):

@@ -8,6 +8,7 @@ from numpy.typing import NDArray
 from iris_rna.folding.energies import free_energies
 from iris_rna.folding.fold import Fold
 from iris_rna.folding.pair_set import PairSet, all_pairs
+from iris_rna.folding.tables import new_segments
 from iris_rna.folding.traceback import REWARD, new_trace, trace_stems, trace_structure
 from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.model.structure import Pairs, pairs_from_partners
@@ -56,7 +57,7 @@ def fold_with_stems(
         kept, weight = _around_stem(every_pair, *stems[first])
         fold = Fold(model, every_pair.subset(kept), weight)
         trace = new_trace(
-            model, fold.pairs, fold.inside, fold.surroundings(model.one), fold.segments
+            model, fold.pairs, fold.inside, fold.surroundings(model.one), new_segments(model)
         )
         rows = np.flatnonzero(constraints[:, 0] == first)
         found_partners, found_energies = partners[rows], energies[rows]
@@ -69,7 +70,7 @@ def minimum_energy_pairs(sequence: str, temperature: float = BODY_TEMPERATURE) -
     """The structure that ViennaRNA gives, about ten times sooner on a long RNA."""
     model, pairs = free_energies(sequence, temperature), all_pairs(sequence)
     fold = Fold(model, pairs, np.zeros(pairs.size, np.int32))
-    trace = new_trace(model, pairs, fold.inside, fold.inside.closed[:0], fold.segments)
+    trace = new_trace(model, pairs, fold.inside, fold.inside.closed[:0], new_segments(model))
     partners = np.full(len(sequence), -1, np.int16)
     trace_structure(trace, np.full(3, -1), partners)
     return pairs_from_partners(partners)

@@ -11,26 +11,30 @@ from iris_rna.folding.inside import fill_blocks, fill_prefixes
 from iris_rna.folding.outside import surround_blocks, surround_prefixes
 from iris_rna.folding.pair_set import PairSet
 from iris_rna.folding.wavefront import Front, sweep
+from iris_rna.runtime.crew import ALONE, Crew
 
-PAIRS_PER_THREAD, MOST_THREADS = 8_000, 8
+PAIRS_PER_THREAD, MOST_THREADS = 16_000, 8
 
 
 class Fold:
     """The filled inside tables of `pairs`, each pair with a factor `weight` of its own."""
 
-    def __init__(self, model: Energies, pairs: PairSet, weight: NDArray, threads: int = 1) -> None:
-        self.model, self.pairs = model, pairs
-        self.threads = max(min(threads, pairs.size // PAIRS_PER_THREAD, MOST_THREADS), 1)
-        self.inside, self.segments = tables.new_inside(pairs, weight), tables.new_segments(model)
+    def __init__(
+        self, model: Energies, pairs: PairSet, weight: NDArray, crew: Crew = ALONE
+    ) -> None:
+        self.model, self.pairs, self.crew = model, pairs, crew
+        self.inside = inside = tables.new_inside(pairs, weight)
 
-        def worker(number: int) -> Callable[[Front], bool]:
-            segments = tables.new_segments(model) if number else self.segments
-            return partial(
-                fill_blocks, model, pairs, self.inside, segments, tables.new_nearby(model)
-            )
+        def worker() -> Callable[[Front], bool]:
+            scratch = tables.new_segments(model), tables.new_nearby(model)
+            return partial(fill_blocks, model, pairs, inside, *scratch)
 
-        sweep(len(pairs.reach), self.threads, worker)
-        fill_prefixes(model, pairs, self.inside, 0)
+        self._sweep(worker)
+        fill_prefixes(model, pairs, inside, 0)
+
+    def _sweep(self, worker: Callable[[], Callable[[Front], bool]]) -> None:
+        most = min(1 + self.pairs.size // PAIRS_PER_THREAD, MOST_THREADS)
+        sweep(len(self.pairs.reach), self.crew, most, worker)
 
     def surroundings(self, whole: float) -> NDArray:
         """For each pair, everything outside it, times `whole`."""
@@ -38,10 +42,10 @@ class Fold:
         outside = tables.new_outside(model, pairs)
         surround_prefixes(model, pairs, inside, outside, whole)
 
-        def worker(number: int) -> Callable[[Front], bool]:
-            segments = tables.new_segments(model) if number else self.segments
-            scratch = segments, tables.new_segments(model), tables.new_nearby(model)
+        def worker() -> Callable[[Front], bool]:
+            segments, around = tables.new_segments(model), tables.new_segments(model)
+            scratch = segments, around, tables.new_nearby(model)
             return partial(surround_blocks, model, pairs, inside, outside, *scratch)
 
-        sweep(len(pairs.reach), self.threads, worker)
+        self._sweep(worker)
         return outside.closed

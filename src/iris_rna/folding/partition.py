@@ -10,9 +10,11 @@ from iris_rna.folding.fold import Fold
 from iris_rna.folding.pair_set import PairSet, all_pairs
 from iris_rna.folding.sampling import Stretches, sample_blocks, sample_exterior_loops
 from iris_rna.folding.semiring import WIDTH
+from iris_rna.folding.tables import new_segments
 from iris_rna.folding.wavefront import TURNS_PER_CALL
 from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.model.structure import PairProbabilities, Pairs
+from iris_rna.runtime.crew import ALONE, Crew
 
 # The 32 lanes of a block share one level. Past this, a perfect GC helix would spread
 # them further apart than a float can hold.
@@ -41,12 +43,12 @@ class Partition(Fold):
         pairs: PairSet,
         bonus: NDArray | float = 0.0,
         forced: Pairs | None = None,
-        threads: int = 1,
+        crew: Crew = ALONE,
     ) -> None:
         weight = np.exp(np.minimum(bonus, MAX_BONUS, out=np.empty(pairs.size)))
         if forced is not None:
             weight[pairs.rows_of(forced)] = np.exp(_forcing_bonus(forced))
-        super().__init__(model, pairs, weight, threads)
+        super().__init__(model, pairs, weight, crew)
 
     @property
     def log_z(self) -> float:
@@ -64,7 +66,8 @@ class Partition(Fold):
         """Entry [s, i] is the row of the pair that base i opens in sample s, or -1."""
         opened = np.full((self.pairs.length, count), -1, np.int32)
         sample_exterior_loops(self.pairs, self.inside, opened, random)
-        one, level = self.segments.one_or_more, self.segments.level
+        segments = new_segments(self.model)
+        one, level = segments.one_or_more, segments.level
         stretches = Stretches(np.zeros_like(one), one, np.zeros_like(one), level)
         every = np.arange(len(self.pairs.reach))
         for blocks in np.split(every, every[TURNS_PER_CALL::TURNS_PER_CALL]):
@@ -72,7 +75,7 @@ class Partition(Fold):
                 self.model,
                 self.pairs,
                 self.inside,
-                self.segments,
+                segments,
                 stretches,
                 blocks,
                 opened,

@@ -6,7 +6,6 @@ the sweep, and a *turn* is a block's place in the order of the pass.
 """
 
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
 from typing import Any
 
 import numpy as np
@@ -16,6 +15,7 @@ from numba.core import cgutils
 from numpy.typing import NDArray
 
 from iris_rna.folding.semiring import intrinsic
+from iris_rna.runtime.crew import Crew
 from iris_rna.runtime.jit import inner
 
 NOT_STARTED, DONE = -(2**62), 2**62
@@ -95,20 +95,18 @@ def wait_for(front: Front, ahead: int, step: int) -> tuple[int, int]:
     return ahead, DONE
 
 
-def sweep(turns: int, threads: int, worker: Callable[[int], Callable[[Front], bool]]) -> None:
-    """`worker(n)` gives the n-th thread a function that takes some turns, if any are left."""
+def sweep(turns: int, crew: Crew, most: int, worker: Callable[[], Callable[[Front], bool]]) -> None:
+    """On up to `most` threads. `worker()` gives each a function that takes some turns.
+
+    A thread that is busy elsewhere joins when it is free.
+    """
     front = np.full((turns + 1, CACHE_LINE), NOT_STARTED)
     front[-1] = 0
 
-    def work(number: int) -> None:
-        take_some = worker(number)
-        while take_some(front):
-            pass
+    def work(_: int) -> None:
+        if front[-1, 0] < turns:
+            take_some = worker()
+            while take_some(front):
+                pass
 
-    if threads == 1:
-        return work(0)
-    with ThreadPoolExecutor(threads - 1) as pool:
-        others = [pool.submit(work, number) for number in range(1, threads)]
-        work(0)
-        for other in others:
-            other.result()
+    crew.map(work, range(min(crew.size, most)))

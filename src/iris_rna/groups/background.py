@@ -12,7 +12,7 @@ a cluster counts only with the reads that chance could give it.
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import convolve1d, map_coordinates
+from scipy.ndimage import convolve1d, map_coordinates, uniform_filter1d
 
 from iris_rna.groups.clusters import first_disc_of_cells
 from iris_rna.groups.contact_map import ContactMap, contact_map, sums_around
@@ -28,8 +28,12 @@ DISTANT = 20  # arm lengths, from which shuffling counts fully
 CORE = 0.5  # of a group's radius: the scale on which reads are told from the background
 
 
-def _window(table: NDArray, weights: NDArray, axis: int = 0) -> NDArray[np.float64]:
-    return convolve1d(table.astype(float), weights, axis=axis, mode="constant")
+def _window(values: NDArray, weights: NDArray) -> NDArray[np.float64]:
+    return convolve1d(values.astype(float), weights, mode="constant")
+
+
+def _box(table: NDArray, width: int, axis: int = 0) -> NDArray[np.float64]:
+    return width * uniform_filter1d(table, width, axis, float, "constant")
 
 
 class _Nulls:
@@ -47,7 +51,7 @@ class _Nulls:
         self.room[max(int(reads.length - reads.arm), self.cell_spans.max()) + 1 :] = 0
         offsets = np.arange(-int(radius * 2**0.5), int(radius * 2**0.5) + 1)
         self.chords = np.sqrt(2 * radius**2 - offsets**2)  # the places of each span in a disc
-        self.across = np.ones(2 * int(radius) + 1)
+        self.across = 2 * int(radius) + 1
         self.shuffled = self._shuffled()
         self.stripes = reads_in_stripes(reads, places, radius)
 
@@ -79,7 +83,7 @@ class _Nulls:
         density *= self.room > 0
         by_span = self._at_spans(_window(density, self.chords)) + 1e-9
         tables = [
-            _window(_window(table, self.across), np.ones(2 * LIKE_BANDS + 1), axis=1)
+            _box(_box(table, self.across), 2 * LIKE_BANDS + 1, axis=1)
             for table in (self._arms(counts, 0) + self._arms(counts, 1), self._even_arms(density))
         ]
         mean, dispersion = by_span, np.full(len(own), model.dispersion)
@@ -109,7 +113,7 @@ class _Nulls:
         product = np.full(len(own), np.pi / 4)  # the disc's share of its square
         for side in range(2):
             longer = self._arms(counts, side)[:, ::-1].cumsum(axis=1)[:, ::-1]
-            near = _window(longer, self.across)[self.places[:, side].round().astype(int), least]
+            near = _box(longer, self.across)[self.places[:, side].round().astype(int), least]
             product *= np.maximum(near - own, 0)
         # Among near reads, a few true helices look like their own shuffle.
         product *= np.minimum(self.spans / (DISTANT * self.reads.arm), 1)

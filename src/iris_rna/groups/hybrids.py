@@ -9,7 +9,7 @@ from iris_rna.folding.duplex import BestDuplexes
 from iris_rna.folding.energies import MIN_HAIRPIN
 from iris_rna.model.rna import Span
 from iris_rna.model.structure import Pairs
-from iris_rna.runtime.parts import in_parts
+from iris_rna.runtime.crew import ALONE, Crew
 
 LONGEST_ARM = 120  # of a longer one, the middle is folded
 SHUFFLES = 39  # to beat them all has a chance of 2.5%
@@ -22,7 +22,9 @@ def middle_of(arm: Span) -> Span:
     return Span(arm.start + cut, arm.end - cut)
 
 
-def best_hybrids(sequence: str, arms: Sequence[tuple[Span, Span]], threads: int = 1) -> list[Pairs]:
+def best_hybrids(
+    sequence: str, arms: Sequence[tuple[Span, Span]], crew: Crew = ALONE
+) -> list[Pairs]:
     """For each two arms, the pairs of lowest free energy; none unless it is negative."""
 
     def of_part(part: slice) -> list[Pairs]:
@@ -31,7 +33,7 @@ def best_hybrids(sequence: str, arms: Sequence[tuple[Span, Span]], threads: int 
             best.pairs(at) + np.array([a.start, b.start]) for at, (a, b) in enumerate(arms[part])
         ]
 
-    parts = in_parts(of_part, len(arms), ARMS_PER_PART, threads) if arms else ()
+    parts = crew.in_parts(of_part, len(arms), ARMS_PER_PART)
     # Arms may overlap.
     return [pairs[np.diff(pairs)[:, 0] > MIN_HAIRPIN] for part in parts for pairs in part]
 

@@ -1,6 +1,5 @@
 """One RNA in several conditions: found once on all samples, then counted and fitted for each."""
 
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -15,6 +14,7 @@ from iris_rna.model.sample import Condition
 from iris_rna.model.solution import Solution
 from iris_rna.run.job import Job
 from iris_rna.run.solving import Solver, one_blas_thread
+from iris_rna.runtime.crew import Crew
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.progress import Progress, part_of, silent
 
@@ -48,7 +48,7 @@ def _solver_of(condition: Condition, pooled: Solver, counter: Counter) -> Solver
     control = job.control and job.control.within(job.span)
     groups = count_on_groups(counter.groups, duplexes, control) if duplexes.total else None
     if pooled.fitted is None:
-        return replace(Solver.of(job, 1, silent), groups=groups)
+        return replace(Solver.of(job, pooled.crew, silent), groups=groups)
     fitted = fit_some_reads(pooled.fitted, groups, lambda rows: counter.weigh(rows, condition))
     return Solver(job, duplexes, control, groups, MaxentSolver(fitted, job.settings.seed).solve)
 
@@ -56,7 +56,7 @@ def _solver_of(condition: Condition, pooled: Solver, counter: Counter) -> Solver
 def solve_conditions(job: Job, threads: int = 1, progress: Progress = silent) -> InConditions:
     count = job.settings.k
     with one_blas_thread():
-        solver = Solver.of(job, threads, part_of(progress, 0, POOLED_SHARE))
+        solver = Solver.of(job, Crew(threads), part_of(progress, 0, POOLED_SHARE))
         if solver.groups is None:
             raise IrisError("No usable read lies in the --region, so there is nothing to compare.")
         solution = solver.solve(count)
@@ -70,6 +70,5 @@ def solve_conditions(job: Job, threads: int = 1, progress: Progress = silent) ->
             solution = own.solve(count)
             return own.ensemble(solution, count, pooled), solution
 
-        with ThreadPoolExecutor(threads) as executor:
-            ensembles, solutions = zip(*executor.map(fit, job.conditions), strict=True)
+        ensembles, solutions = zip(*solver.crew.map(fit, job.conditions), strict=True)
         return InConditions(pooled, list(ensembles), counter.counted(pooled, solution, solutions))

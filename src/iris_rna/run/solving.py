@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import asdict, dataclass, replace
-from functools import cache
+from functools import cache, partial
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -19,6 +19,7 @@ from iris_rna.model.duplexes import Duplexes, ReadFates
 from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.solution import Solution
 from iris_rna.run.job import Job
+from iris_rna.runtime.crew import ALONE, Crew
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.progress import Progress, silent
 
@@ -46,21 +47,21 @@ class Solver:
     control: Control | None
     groups: Groups | None
     solve: Callable[[Any], Solution]  # for a number of states, or None
-    threads: int = 1
+    crew: Crew = ALONE
     fitted: "Fitted | None" = None
 
     @classmethod
-    def of(cls, job: Job, threads: int, progress: Progress) -> "Solver":
+    def of(cls, job: Job, crew: Crew, progress: Progress) -> "Solver":
         span, settings, model = job.span, job.settings, job.read_model
         sequence, duplexes = job.rna.sequence[span.slice], job.duplexes.within(span).merged()
         control = None if job.control is None else job.control.within(span)
-        progress("Finding duplex groups", 0)
-        groups = find_groups(duplexes, len(span), model, control)
+        groups = partial(find_groups, duplexes, len(span), model, control)
         if settings.method == "paper":
             from iris_rna.methods.paper.method import PaperSolver
 
+            found = crew.aside(groups)
             solve = PaperSolver(sequence, duplexes, settings, progress).solve
-            return cls(job, duplexes, control, groups, solve, threads)
+            return cls(job, duplexes, control, found(), solve, crew)
         from iris_rna.methods.maxent.fitted import fit_reads
         from iris_rna.methods.maxent.method import MaxentSolver
         from iris_rna.methods.maxent.rounds import UnmetConstraintError
@@ -70,17 +71,15 @@ class Solver:
             bonus = pairing_bonus(job.reactivity, job.rna.sequence, job.probe)
         known = bonus[span.slice], job.constraints.within(span)
         try:
-            fitted = fit_reads(
-                sequence, groups, *known, settings.proximity, model, threads, progress
-            )
+            fitted = fit_reads(sequence, groups, *known, settings.proximity, model, crew, progress)
         except UnmetConstraintError as error:
             i, j = error.args[0][0] + span.start + 1
             raise IrisError(
                 f"Bases {i} and {j} cannot pair within the other constraints. The loop between "
                 f"two helices can have at most {MAX_LOOP} unpaired bases."
             ) from None
-        states = MaxentSolver(fitted, settings.seed, threads)
-        return cls(job, duplexes, control, groups, states.solve, threads, fitted)
+        states = MaxentSolver(fitted, settings.seed)
+        return cls(job, duplexes, control, fitted.groups, states.solve, crew, fitted)
 
     def _fates(self) -> ReadFates:
         fates, whole = self.job.fates, self.job.duplexes.total
@@ -109,12 +108,16 @@ class Solver:
         """With `pooled`, the groups are that result's."""
         job, rna, offset = self.job, self.job.rna, self.job.span.start
         shifted, described = solution.shifted(offset), {}
+        reads, temperature = self.duplexes.shifted(offset), job.settings.temperature
+        fields = self.crew.aside(
+            partial(ensemble_fields, rna.sequence, shifted, reads, temperature)
+        )
         if self.groups is not None and pooled is not None:
             described = recount_groups(pooled, self.groups, shifted.probabilities)
         elif self.groups is not None:
             sequence, findings = rna.sequence[job.span.slice], solution.findings or ()
             described = describe_groups(
-                sequence, self.groups, solution.probabilities, findings, offset, self.threads
+                sequence, self.groups, solution.probabilities, findings, offset, self.crew
             )
         model = {"read_model": asdict(job.read_model)}
         return Ensemble(
@@ -130,9 +133,7 @@ class Solver:
             reactivity=None
             if job.reactivity is None
             else tuple(None if np.isnan(value) else value for value in job.reactivity.tolist()),
-            **ensemble_fields(
-                rna.sequence, shifted, self.duplexes.shifted(offset), job.settings.temperature
-            ),
+            **fields(),
             **described,
         )
 
@@ -142,7 +143,7 @@ def solve_each(
 ) -> list[Ensemble]:
     """An ensemble per number of structures, from one fit or one set of candidates."""
     with one_blas_thread():
-        solver = Solver.of(job, threads, progress)
+        solver = Solver.of(job, Crew(threads), progress)
         return [solver.ensemble(solver.solve(count), count) for count in counts]
 
 

@@ -15,8 +15,8 @@ from scipy.special import gammainc
 
 from iris_rna.folding.pair_set import PairSet, first_from
 from iris_rna.model.duplexes import Duplexes
+from iris_rna.runtime.crew import ALONE, Crew
 from iris_rna.runtime.jit import in_place, inner
-from iris_rna.runtime.parts import in_parts
 
 REACH_SHAPE = 4  # of the Gamma distribution
 NEGLIGIBLE_FIT = 2e-3
@@ -103,20 +103,21 @@ class ReadBins:
             arms = arms[rows:]
         return chunks[0] if len(chunks) == 1 else sparse.vstack(chunks, "csr")
 
-    def fit(self, pairs: PairSet, threads: int = 1) -> sparse.csr_array:
+    def fit(self, pairs: PairSet, crew: Crew = ALONE) -> sparse.csr_array:
         """Entry [b, p]: how well pair p fits the arms of bin b, from 0 to 1."""
-        parts = in_parts(partial(self._fit_of_part, pairs), len(self), BINS_PER_PART, threads)
-        return sparse.vstack(list(parts), "csr")
+        parts = crew.in_parts(partial(self._fit_of_part, pairs), len(self) or 1, BINS_PER_PART)
+        return parts[0] if len(parts) == 1 else sparse.vstack(parts, "csr")
 
-    def spread(self, per_bin: NDArray, pairs: PairSet, threads: int = 1) -> NDArray[np.float64]:
+    def spread(self, per_bin: NDArray, pairs: PairSet, crew: Crew = ALONE) -> NDArray[np.float64]:
         """`per_bin @ fit(pairs)`, in bounded memory."""
 
-        def of_part(part: slice) -> NDArray:
-            return per_bin[part] @ self._fit_of_part(pairs, part)
+        def of_part(part: slice) -> tuple[NDArray, NDArray]:
+            sums = per_bin[part] @ self._fit_of_part(pairs, part)
+            return (rows := np.flatnonzero(sums)), sums[rows]
 
         total = np.zeros(pairs.size)
-        for sums in in_parts(of_part, len(self), BINS_PER_PART, threads):
-            total += sums
+        for rows, sums in crew.in_parts(of_part, len(self), BINS_PER_PART):
+            total[rows] += sums
         return total
 
     def visibility(self, pairs: PairSet) -> NDArray[np.float64]:

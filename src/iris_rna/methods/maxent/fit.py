@@ -16,6 +16,7 @@ from iris_rna.folding.partition import Partition
 from iris_rna.methods.maxent.candidate_pairs import union
 from iris_rna.methods.maxent.evidence import Evidence
 from iris_rna.model.constraints import Constraints
+from iris_rna.runtime.crew import ALONE, Crew
 from iris_rna.runtime.progress import Progress, silent
 
 MOST_STEPS, MOST_BACKTRACKS = 12, 4
@@ -29,7 +30,7 @@ class Dual:
     def __init__(self, fit: "Fit", pairs: PairSet) -> None:
         self.fold, self.pairs, self.weights = fit.fold, pairs, fit.weights
         self.contacts, self.scale = fit.evidence.model.contacts, np.sqrt(fit.weights)
-        self.fit, self.fixed = fit.bins.fit(pairs, fit.threads), fit.fixed_bonus(pairs)
+        self.fit, self.fixed = fit.bins.fit(pairs, fit.crew), fit.fixed_bonus(pairs)
 
     def x_at(self, pairs_under_arms: NDArray | float) -> NDArray[np.float64]:
         return self.scale * np.log(self.weights / (self.contacts + pairs_under_arms))
@@ -52,18 +53,18 @@ class Fit:
         evidence: Evidence,
         base_bonus: NDArray,
         constraints: Constraints = NO_CONSTRAINTS,
-        threads: int = 1,
+        crew: Crew = ALONE,
     ) -> None:
         self.prior, self.evidence, self.base_bonus = prior, evidence, base_bonus
         self.bins, self.weights = evidence.bins, evidence.weights
-        self.constraints, self.threads = constraints, threads
+        self.constraints, self.crew = constraints, crew
         self.mu = self.weights / (evidence.model.contacts + 1)
 
-    def prior_bonus(self, pairs: PairSet) -> NDArray[np.float64]:
-        return self.base_bonus[pairs.left] + self.base_bonus[pairs.right]
-
     def fixed_bonus(self, pairs: PairSet) -> NDArray[np.float64]:
-        return self.prior_bonus(pairs) - self.evidence.costs(pairs)
+        bonus = np.zeros(pairs.size)
+        if self.base_bonus.any():
+            bonus += self.base_bonus[pairs.left] + self.base_bonus[pairs.right]
+        return bonus - self.evidence.costs(pairs) if self.evidence.coverage.any() else bonus
 
     def allowed(self, pairs: PairSet) -> PairSet:
         """Those that the constraints leave, and all that they force."""
@@ -74,16 +75,12 @@ class Fit:
         return union(left, pair_set_of(pairs.length, self.constraints.pairs))
 
     def fold(self, pairs: PairSet, bonus: NDArray) -> Partition:
-        return Partition(self.prior, pairs, bonus, self.constraints.pairs, self.threads)
+        return Partition(self.prior, pairs, bonus, self.constraints.pairs, self.crew)
 
     def ensemble(self, pairs: PairSet) -> Partition:
         pairs = self.allowed(pairs)
-        from_reads = self.bins.spread(self.mu, pairs, self.threads)
+        from_reads = self.bins.spread(self.mu, pairs, self.crew)
         return self.fold(pairs, self.fixed_bonus(pairs) + from_reads)
-
-    def read_free(self, pairs: PairSet) -> Partition:
-        pairs = self.allowed(pairs)
-        return self.fold(pairs, self.prior_bonus(pairs))
 
     def solve(self, pairs: PairSet, progress: Progress = silent) -> Partition:
         if not len(self.bins):

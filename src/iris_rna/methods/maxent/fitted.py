@@ -14,16 +14,17 @@ from iris_rna.methods.maxent.evidence import Evidence
 from iris_rna.methods.maxent.fit import Fit
 from iris_rna.methods.maxent.linkage import Variant, home_of, linked_sets, reweighed
 from iris_rna.methods.maxent.rivals import Samples, exclusive
-from iris_rna.methods.maxent.rounds import fit_ensemble
+from iris_rna.methods.maxent.rounds import fit_ensemble, fold_without_reads
 from iris_rna.methods.maxent.switches import Rivalry, find_switches
 from iris_rna.model.constraints import Constraints
 from iris_rna.model.duplexes import Extent
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Span
 from iris_rna.model.structure import PairProbabilities
+from iris_rna.runtime.crew import Crew
 from iris_rna.runtime.progress import Progress, part_of
 
-FITTING_SHARE = 0.7  # of the time
+READ_FREE_SHARE, FITTING_SHARE = 0.25, 0.7  # of the time, at which these end
 VARYING_SHARE = 0.3
 
 
@@ -55,21 +56,31 @@ def _evidence(groups: Groups | None, length: int, model: ReadModel, proximity: b
 
 def fit_reads(
     sequence: str,
-    groups: Groups | None,
+    find_groups: Callable[[], Groups | None],
     base_bonus: NDArray,
     constraints: Constraints,
     proximity: bool,
     model: ReadModel,
-    threads: int,
+    crew: Crew,
     progress: Progress,
 ) -> Fitted:
-    if groups is not None:
-        # Points are too vague to tell which helix a read came from.
-        reads = groups.duplexes
-        proximity |= 2 * reads[reads.extent != Extent.WHOLE_ARMS].total > reads.total
-    evidence = _evidence(groups, len(sequence), model, proximity)
-    fit = Fit(prior_weights(sequence, model.prior), evidence, base_bonus, constraints, threads)
-    ensemble, read_free = fit_ensemble(sequence, fit, part_of(progress, 0, FITTING_SHARE))
+    def weigh_reads() -> tuple[Groups | None, bool, Evidence]:
+        groups, vague = find_groups(), proximity
+        if groups is not None:
+            # Points are too vague to tell which helix a read came from.
+            reads = groups.duplexes
+            vague |= 2 * int(reads.counts @ (reads.extent != Extent.WHOLE_ARMS)) > reads.total
+        return groups, vague, _evidence(groups, len(sequence), model, vague)
+
+    progress("Folding without reads, and finding duplex groups", 0)
+    weighed, prior = crew.aside(weigh_reads), prior_weights(sequence, model.prior)
+    fit = Fit(prior, _evidence(None, len(sequence), model, False), base_bonus, constraints, crew)
+    ensemble, possible = fold_without_reads(sequence, fit)
+    read_free = ensemble.notable()
+    groups, proximity, evidence = weighed()
+    fit = Fit(prior, evidence, base_bonus, constraints, crew)
+    fitting = part_of(progress, READ_FREE_SHARE, FITTING_SHARE)
+    ensemble = fit_ensemble(sequence, fit, ensemble, possible, fitting)
 
     progress("Testing switches", FITTING_SHARE)
     samples = Samples(ensemble, evidence)
@@ -101,7 +112,9 @@ def fit_some_reads(
     """
     model, sequence = pooled.fit.evidence.model, pooled.sequence
     evidence = _evidence(groups, len(sequence), model, pooled.proximity)
-    fit = Fit(pooled.fit.prior, evidence, pooled.fit.base_bonus, pooled.fit.constraints)
+    fit = Fit(
+        pooled.fit.prior, evidence, pooled.fit.base_bonus, pooled.fit.constraints, pooled.fit.crew
+    )
     ensemble = fit.solve(pooled.ensemble.pairs)
     samples = Samples(ensemble, evidence)
 

@@ -34,5 +34,6 @@ def lone_state_interval(samples: Samples, groups: Groups, span: Span, structure:
     hidden = max(unexplained.max(), 2 * model.fewest_side_reads, model.least_side_share * rate)
     odds = hidden / rate * np.exp(ONE_SIDED * model.efficiency_sd * np.sqrt(1 + 1 / helices))
     own = fit[np.flatnonzero(explained)].multiply(held).tocsr()
-    keeping = ((own @ samples.holds).toarray() >= own.sum(axis=1)[:, None] / 2).mean(axis=1)
+    own.eliminate_zeros()
+    keeping = (samples.summed(own) >= own.sum(axis=1)[:, None] / 2).mean(axis=1)
     return max(float(min(1 / (1 + odds), keeping.min())), ANY_SIZE[0]), 1.0

@@ -1,7 +1,6 @@
 """From a fitted ensemble and its switches to the states of each domain."""
 
 from collections.abc import Iterator
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from functools import partial
 
@@ -31,8 +30,8 @@ STORED_SAMPLES, STORED_SAMPLES_OF_MANY_DOMAINS = 100, 30
 class MaxentSolver:
     """`solve` gives any number of states from one fit."""
 
-    def __init__(self, fitted: Fitted, seed: int, threads: int = 1) -> None:
-        self.fitted, self.seed, self.threads = fitted, seed, threads
+    def __init__(self, fitted: Fitted, seed: int) -> None:
+        self.fitted, self.seed = fitted, seed
         self.sequence, self.spans, self.samples = fitted.sequence, fitted.spans, fitted.samples
         self.evidence = fitted.fit.evidence
 
@@ -120,11 +119,11 @@ class MaxentSolver:
         if count and count > 1:  # States that are imposed are nested.
             homes = ((knot, home_of(knot.pairs, self.spans)) for knot in knots)
             knots = [knot for knot, home in homes if self._variants_in(home, sets)[0].sides]
+        candidates = self.fitted.fit.crew.aside(lambda: list(self._candidates()))
         ranks = [self.fitted.ensemble.notable()]
         if sets or knots:
             refit = partial(rank_probabilities, self.fitted.fit, ranks[0], sets, knots)
-            with ThreadPoolExecutor(self.threads) as threads:
-                ranks = list(threads.map(refit, range(max(map(len, sets), default=1))))
+            ranks = self.fitted.fit.crew.map(refit, range(max(map(len, sets), default=1)))
         crossing = [knot_probabilities(knot, self.samples.pairs) for knot in knots]
         probabilities = PairProbabilities.summed([mixture(ranks, sets, length), *crossing])
         known = self.fitted.fit.constraints
@@ -132,10 +131,8 @@ class MaxentSolver:
         temperature = self.evidence.model.prior.temperature
         structures = [with_one_register(sequence, rank, slipping, temperature) for rank in ranks]
         domains = [
-            DomainSolution(span, self._domain_states(at, sets, knots, structures), candidates)
-            for at, (span, candidates) in enumerate(
-                zip(self.spans, self._candidates(), strict=True)
-            )
+            DomainSolution(span, self._domain_states(at, sets, knots, structures), drawn)
+            for at, (span, drawn) in enumerate(zip(self.spans, candidates(), strict=True))
         ]
         distant = [s[~np.any([within(s, span) for span in self.spans], 0)] for s in structures]
         if count and count > 1:

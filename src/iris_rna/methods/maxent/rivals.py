@@ -13,7 +13,7 @@ from iris_rna.groups.calling import Groups
 from iris_rna.methods.maxent.evidence import Evidence
 from iris_rna.model.structure import Pairs, split_into_stems
 
-SAMPLES = 1500
+SAMPLES, PARTS = 1500, 2
 ANTICORRELATED = -0.3
 EXPLAINED = 2.0  # pairs, each counted by how well it fits a group's arms
 LEAK = 0.4  # a side's reads are its own if the other side explains less than this share of them
@@ -35,16 +35,20 @@ class Samples:
     @cached_property
     def holds(self) -> sparse.csr_array:
         """By pair and sample."""
-        opened = self.ensemble.sample(SAMPLES, np.random.default_rng(0)).T
-        paired = opened >= 0  # base by base, so that each pair's samples come out sorted
-        sample = np.broadcast_to(np.arange(SAMPLES, dtype=np.int32), opened.shape)[paired]
-        return sparse.csr_array(
-            (np.ones(len(sample), np.float32), (opened[paired], sample)), (len(self.pairs), SAMPLES)
-        )
+
+        def draw(seed: int) -> sparse.csr_array:
+            count = SAMPLES // PARTS
+            opened = self.ensemble.sample(count, np.random.default_rng(seed)).T
+            paired = opened >= 0  # base by base, so that each pair's samples come out sorted
+            sample = np.broadcast_to(np.arange(count, dtype=np.int32), opened.shape)[paired]
+            entries = np.ones(len(sample), np.float32), (opened[paired], sample)
+            return sparse.csr_array(entries, (len(self.pairs), count))
+
+        return sparse.hstack(self.ensemble.crew.map(draw, range(PARTS)), "csr")
 
     @cached_property
     def bin_fit(self) -> sparse.csr_array:
-        return self.evidence.bins.fit(self.ensemble.pairs, self.ensemble.threads)
+        return self.evidence.bins.fit(self.ensemble.pairs, self.ensemble.crew)
 
     @cached_property
     def visibility(self) -> NDArray[np.float64]:
@@ -57,6 +61,11 @@ class Samples:
         peaks = np.full(summed.shape[0], 1e-9)
         np.maximum.at(peaks, summed.nonzero()[0], summed.data[summed.data > 0])
         return (summed / peaks[:, None]).tocsr()
+
+    def summed(self, weights: sparse.csr_array) -> NDArray[np.float64]:
+        """For each row of weights on the pairs, and each sample: the weight that it holds."""
+        used = np.unique(weights.indices)
+        return (weights[:, used] @ self.holds[used]).toarray()
 
     def frequencies(self, chosen: NDArray[np.bool_]) -> NDArray[np.float64]:
         """Of each pair, among the chosen samples."""
@@ -109,7 +118,7 @@ def find_rivals(samples: Samples, groups: Groups) -> Iterator[tuple[Side, Side]]
     """The side with more reads comes first."""
     called = np.flatnonzero(groups.significant)
     called = called[np.argsort(-groups.reads[called], kind="stable")]
-    explained = (samples.group_fit[called] @ samples.holds).toarray()
+    explained = samples.summed(samples.group_fit[called])
     scores = explained - explained.mean(axis=1, keepdims=True)
     scores /= scores.std(axis=1, keepdims=True) + 0.05
     for a, b in np.argwhere(np.triu(scores @ scores.T < ANTICORRELATED * SAMPLES)):

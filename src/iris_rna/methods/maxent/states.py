@@ -43,7 +43,7 @@ def _refitted(
     known = fit.constraints
     both = nested_subset(np.concatenate([known.pairs, forced]))
     constraints = Constraints(both[np.argsort(both[:, 0])], known.unpaired)
-    refit = Fit(fit.prior, fit.evidence.subset(~dropped), fit.base_bonus, constraints)
+    refit = Fit(fit.prior, fit.evidence.subset(~dropped), fit.base_bonus, constraints, fit.crew)
     refit.mu = fit.mu[~dropped]
     return refit.solve(pairs.subset(~barred)).notable()
 

@@ -92,8 +92,9 @@ class _Judge:
         return Rivalry(groups, stems, chosen, frequencies, own_bins, rows, stability, reads)
 
     def is_free(self, stem: Pairs, beside: Side) -> bool:
-        touching = np.isin(self.samples.pairs, stem).sum(axis=1)
-        return touching @ self.samples.frequencies(beside.samples) <= MOST_PAIRED * stem.size
+        touching = np.isin(self.samples.pairs, stem).nonzero()[0]  # a row for each of its bases
+        held = self.samples.holds[touching] @ beside.samples
+        return held.sum() / beside.samples.sum() <= MOST_PAIRED * stem.size
 
 
 def find_switches(
