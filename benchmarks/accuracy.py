@@ -1,7 +1,5 @@
 """Accuracy of the default method beside its rivals, on simulated and real short RNAs."""
 
-import resource
-
 import numpy as np
 import RNA
 from cases import Case, cases, simulate_otherwise
@@ -11,6 +9,7 @@ from common import (
     human_rnas,
     known_pairs,
     molecule,
+    print_peak_memory,
     published,
     random_rna,
     run_sections,
@@ -244,7 +243,7 @@ def speed():
         baseline = cpu_seconds(vienna, rna.sequence)[0]
         rows.append([length, seconds, baseline, seconds / baseline])
     table("CPU seconds, one thread", ["nt", "maxent", "ViennaRNA pf", "ratio"], rows)
-    print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    print_peak_memory()
 
 
 if __name__ == "__main__":

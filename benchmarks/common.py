@@ -2,6 +2,7 @@
 
 import json
 import os
+import resource
 import subprocess
 import sys
 import tempfile
@@ -60,6 +61,16 @@ def cpu_seconds(function, *args, **kwargs):
     started = time.process_time()
     result = function(*args, **kwargs)
     return time.process_time() - started, result
+
+
+def wall_seconds(function, *args, **kwargs):
+    started = time.perf_counter()
+    function(*args, **kwargs)
+    return time.perf_counter() - started
+
+
+def print_peak_memory():
+    print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
 
 
 class Usage(NamedTuple):

@@ -1,9 +1,16 @@
 """The paper's Tables 1 and 2 beside ours, and the speed of its method."""
 
-import resource
-
 import numpy as np
-from common import PAPER, cpu_seconds, human_rnas, published, run_sections, table
+from common import (
+    PAPER,
+    cpu_seconds,
+    human_rnas,
+    print_peak_memory,
+    published,
+    run_sections,
+    table,
+    wall_seconds,
+)
 
 import iris_rna as iris
 from iris_rna.analysis.evaluation.conservation import mutual_information_from
@@ -16,9 +23,9 @@ KS = (1, 2, 3)
 TIMED_EVERY = 10
 
 
-def ensembles(name):
+def ensembles(name, threads=None):
     reads = PAPER / "reads" / f"{name}.bam"
-    return iris.predict_each_k(PAPER / "references.fa", reads, KS, method="paper", threads=1)
+    return iris.predict_each_k(PAPER / "references.fa", reads, KS, method="paper", threads=threads)
 
 
 def matrix_of(name):
@@ -89,17 +96,17 @@ def vienna_seconds(name):
 
 def speed():
     ensembles("SNORD16")
-    rows = [[name, cpu_seconds(ensembles, name)[0], vienna_seconds(name)] for name in published()]
-    rows.append(["all nine", *(sum(row[column] for row in rows) for column in (1, 2))])
+    rows = [
+        [name, *(wall_seconds(ensembles, name, n) for n in (1, 2)), vienna_seconds(name)]
+        for name in published()
+    ]
+    rows.append(["all nine", *(sum(row[column] for row in rows) for column in (1, 2, 3))])
     table(
-        "CPU seconds, one thread",
-        ["RNA", "BAM to ensembles", "ViennaRNA's folds alone", "ratio"],
-        (
-            [name, f"{ours:.2f}", f"{theirs:.1f}", f"{theirs / ours:.0f}"]
-            for name, ours, theirs in rows
-        ),
+        "Seconds from BAM to ensembles",
+        ["RNA", "one core", "two cores", "ViennaRNA's folds alone", "over one core", "over two"],
+        ([*row, f"{row[3] / row[1]:.0f}", f"{row[3] / row[2]:.0f}"] for row in rows),
     )
-    print(f"\nPeak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1024:.0f} MB")
+    print_peak_memory()
 
 
 if __name__ == "__main__":

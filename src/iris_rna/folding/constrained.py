@@ -12,10 +12,12 @@ from iris_rna.folding.tables import new_segments
 from iris_rna.folding.traceback import REWARD, new_trace, trace_stems, trace_structure
 from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.model.structure import Pairs, pairs_from_partners
+from iris_rna.runtime.crew import ALONE, Crew
 from iris_rna.runtime.jit import compiled
 from iris_rna.runtime.progress import Progress, silent
 
 LONGEST_OPTIMUM = 6_000  # the traceback's tables are square
+STEMS_PER_NOTICE = 64
 
 
 class Folds(NamedTuple):
@@ -44,6 +46,7 @@ def fold_with_stems(
     constraints: NDArray,
     progress: Progress = silent,
     temperature: float = BODY_TEMPERATURE,
+    crew: Crew = ALONE,
 ) -> Folds:
     """Fold once per row of `constraints`: two compatible rows of `stems`, or one row twice.
 
@@ -52,8 +55,8 @@ def fold_with_stems(
     model, every_pair = free_energies(sequence, temperature), all_pairs(sequence)
     partners = np.full((len(constraints), len(sequence)), -1, np.int16)
     energies = np.empty(len(constraints), np.int64)
-    for first in np.unique(constraints[:, 0]):
-        progress("Folding candidates", first / len(stems))
+
+    def fold_with(first: int) -> None:
         kept, weight = _around_stem(every_pair, *stems[first])
         fold = Fold(model, every_pair.subset(kept), weight)
         trace = new_trace(
@@ -63,6 +66,11 @@ def fold_with_stems(
         found_partners, found_energies = partners[rows], energies[rows]
         trace_stems(trace, stems[constraints[rows, 1]], found_partners, found_energies)
         partners[rows], energies[rows] = found_partners, found_energies + REWARD * stems[first, 2]
+
+    firsts = np.unique(constraints[:, 0])
+    for done in range(0, len(firsts), STEMS_PER_NOTICE):
+        progress("Folding candidates", done / len(firsts))
+        crew.map(fold_with, firsts[done : done + STEMS_PER_NOTICE])
     return Folds(partners, np.where(energies < REWARD // 2, energies / 100, np.inf))
 
 

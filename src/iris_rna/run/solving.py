@@ -60,7 +60,7 @@ class Solver:
             from iris_rna.methods.paper.method import PaperSolver
 
             found = crew.aside(groups)
-            solve = PaperSolver(sequence, duplexes, settings, progress).solve
+            solve = PaperSolver(sequence, duplexes, settings, progress, crew).solve
             return cls(job, duplexes, control, found(), solve, crew)
         from iris_rna.methods.maxent.fitted import fit_reads
         from iris_rna.methods.maxent.method import MaxentSolver

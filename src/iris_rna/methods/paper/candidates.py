@@ -5,13 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from iris_rna.folding.constrained import Folds, fold_with_stems
-from iris_rna.methods.paper.generate import constraints_of, representatives, supported_stems
+from iris_rna.methods.paper.clustering import representatives
+from iris_rna.methods.paper.generate import constraints_of, supported_stems
 from iris_rna.methods.paper.pick import Picker
 from iris_rna.methods.paper.score import support_matrix
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.ensemble import State
 from iris_rna.model.settings import BODY_TEMPERATURE
 from iris_rna.model.structure import dot_bracket_from_pairs, pairs_from_partners
+from iris_rna.runtime.crew import ALONE, Crew
 from iris_rna.runtime.errors import IrisError
 from iris_rna.runtime.progress import Progress, silent
 
@@ -43,6 +45,7 @@ class Candidates:
         parameters: PaperParameters,
         progress: Progress = silent,
         temperature: float = BODY_TEMPERATURE,
+        crew: Crew = ALONE,
     ) -> None:
         if not len(duplexes):
             raise NoCandidatesError("The paper's method needs reads, and there is none.")
@@ -56,10 +59,10 @@ class Candidates:
                 "Lower -F, or add shorter stems to --krange."
             )
         self.constraints = constraints_of(self.stems)
-        folds = fold_with_stems(sequence, self.stems, self.constraints, progress, temperature)
+        folds = fold_with_stems(sequence, self.stems, self.constraints, progress, temperature, crew)
         feasible = np.isfinite(folds.energies)
         folds = Folds(folds.partners[feasible], folds.energies[feasible])
-        chosen = representatives(folds, parameters.clusters)
+        chosen = representatives(folds, parameters.clusters, crew)
         # With fewer distinct folds than clusters, one structure can be chosen twice.
         chosen = chosen[np.sort(np.unique(folds.partners[chosen], axis=0, return_index=True)[1])]
         pairs = [pairs_from_partners(partners) for partners in folds.partners[chosen]]

@@ -1,18 +1,15 @@
-"""Generating: supported stems, one fold per constraint, and a candidate per cluster."""
+"""Generating: supported stems, and the constraints that they give."""
 
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.typing import NDArray
-from scipy.cluster.hierarchy import linkage
 
-from iris_rna.folding.constrained import Folds
 from iris_rna.folding.energies import PAIR_TYPE, encode
 from iris_rna.runtime.errors import IrisError
-from iris_rna.runtime.jit import compiled
 from iris_rna.runtime.machine import usable_memory
 
 SMALLEST_LOOP = 4
-BYTES_PER_DISTANCE = 17  # ours, SciPy's copy, and its check that all are finite
+BYTES_PER_DISTANCE = 16  # in a square table
 
 
 def supported_stems(
@@ -61,39 +58,3 @@ def constraints_of(stems: NDArray) -> NDArray[np.int64]:
                 "shortest stems out of --krange."
             )
     return np.concatenate(rows)
-
-
-@compiled
-def base_pair_distances(partners: NDArray[np.int16]) -> NDArray[np.float64]:
-    """All distances between folds, in SciPy's condensed form."""
-    count, length = partners.shape
-    by_base = partners.T.copy()
-    sizes = (partners >= 0).sum(axis=1).astype(np.int16)
-    distances = np.empty(count * (count - 1) // 2)
-    done = 0
-    for fold in range(count - 1):
-        shared = np.zeros(count - fold - 1, np.int16)
-        for base in range(length):
-            partner, others = partners[fold, base], by_base[base, fold + 1 :]
-            if partner >= 0:
-                for other in range(len(shared)):
-                    shared[other] += others[other] == partner
-        row, other_sizes = distances[done : done + len(shared)], sizes[fold + 1 :]
-        for other in range(len(shared)):
-            row[other] = sizes[fold] + other_sizes[other] - 2 * shared[other]
-        done += len(shared)
-    return distances
-
-
-def representatives(folds: Folds, clusters: int) -> NDArray[np.intp]:
-    """The first lowest-energy fold of each cluster, clusters ordered by their first member."""
-    count = len(folds.energies)
-    if count <= clusters:
-        return np.arange(count)
-    # The published ensembles depend on how SciPy's linkage orders ties.
-    merges = linkage(base_pair_distances(folds.partners), "average")[: count - clusters, :2]
-    root = np.arange(2 * count)
-    for step in reversed(range(len(merges))):
-        root[merges[step].astype(int)] = root[count + step]
-    members = (np.flatnonzero(root[:count] == label) for label in dict.fromkeys(root[:count]))
-    return np.array([rows[np.argmin(folds.energies[rows])] for rows in members])

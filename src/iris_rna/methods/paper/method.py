@@ -13,6 +13,7 @@ from iris_rna.model.rna import Span
 from iris_rna.model.settings import Settings
 from iris_rna.model.solution import DomainSolution, DomainState, Solution
 from iris_rna.model.structure import PairProbabilities, as_pairs
+from iris_rna.runtime.crew import ALONE, Crew
 from iris_rna.runtime.progress import Progress, part_of, silent
 
 LONGEST_UNDIVIDED = 500
@@ -50,7 +51,12 @@ class PaperSolver:
     """Generates the candidates once; `solve` then picks any number of them."""
 
     def __init__(
-        self, sequence: str, duplexes: Duplexes, settings: Settings, progress: Progress = silent
+        self,
+        sequence: str,
+        duplexes: Duplexes,
+        settings: Settings,
+        progress: Progress = silent,
+        crew: Crew = ALONE,
     ) -> None:
         self.sequence, self.temperature = sequence, settings.temperature
         self.spans = _domains(sequence, duplexes, self.temperature)
@@ -70,6 +76,7 @@ class PaperSolver:
                     parameters,
                     part_of(progress, start, end),
                     self.temperature,
+                    crew,
                 )
             except NoCandidatesError:
                 if not divided:
