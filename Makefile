@@ -19,7 +19,7 @@ lint: .venv/.dev
 
 benchmarks: .venv/.dev
 	$(BIN)/pip install --quiet -e '.[benchmarks]'
-	for name in paper prior real_reads accuracy conditions interactions long_rnas transcriptome commands reading reading_between mapping report; do \
+	for name in paper prior real_reads accuracy conditions interactions long_rnas speed transcriptome commands reading reading_between mapping report; do \
 		$(BIN)/python benchmarks/$$name.py || exit 1; \
 	done
 

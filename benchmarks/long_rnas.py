@@ -1,19 +1,13 @@
 """Whole rRNAs and viral genomes, pseudoknots, and independent switches."""
 
-import tempfile
 from itertools import pairwise
-from pathlib import Path
 
 import numpy as np
 from cases import cases
 from common import (
-    FORMATS,
-    IRIS,
     MOLECULES,
     PAPER,
-    cpu_seconds,
     known_pairs,
-    measured,
     molecule,
     random_rna,
     run_sections,
@@ -27,7 +21,6 @@ import iris_rna as iris
 from iris_rna.analysis.scores import agreement, likely_pairs
 from iris_rna.folding.vienna import minimum_energy_fold
 from iris_rna.formats.reactivity import read_reactivity
-from iris_rna.formats.simulated import write_simulation
 from iris_rna.model.structure import (
     PairProbabilities,
     crosses,
@@ -212,40 +205,5 @@ def switches():
     )
 
 
-def speed():
-    rna, _ = molecule("28S")
-    baseline, _ = cpu_seconds(minimum_energy_fold, rna.sequence)
-    print(f"\nOne ViennaRNA MFE of 28S: {baseline:.1f} s")
-    with tempfile.TemporaryDirectory() as scratch:
-        runs = {
-            "28S": (MOLECULES / "28S" / "28S.fa", MOLECULES / "28S" / "paris.bedpe.gz"),
-            "Zika": (MOLECULES / "ZIKV" / "ZIKV.fa", MOLECULES / "ZIKV" / "comrades.bedpe.gz"),
-            "SARS-CoV-2": (
-                MOLECULES / "SARS2" / "SARS2.fa",
-                FORMATS / "vRICseq.SARS2.juicer_medium.txt.gz",
-            ),
-        }
-        for length in (1_000, 3_000, 10_000, 30_000):
-            rna, reads = random_rna(length), Path(scratch) / f"{length}.bam"
-            structures = iris.random_structures(rna, 1)
-            duplexes = iris.simulate(structures, experiment=iris.Experiment(reads=5 * length))
-            fasta, _ = write_simulation(reads, rna, duplexes, structures, [1], with_reference=True)
-            runs[f"simulated, {length:,} nt"] = (fasta, reads)
-        rows = []
-        for name, (fasta, reads) in runs.items():
-            used = measured(
-                [*IRIS, "predict", "-i", fasta, "-r", reads, "-o", Path(scratch) / name]
-            )
-            rows.append(
-                [
-                    name,
-                    f"{used.seconds:.1f}",
-                    f"{used.seconds / baseline:.2f}",
-                    f"{used.megabytes:.0f}",
-                ]
-            )
-    table("The whole command, report included", ["RNA", "seconds", "MFEs of 28S", "MB"], rows)
-
-
 if __name__ == "__main__":
-    run_sections(rrna, zika, pseudoknots, switches, speed)
+    run_sections(rrna, zika, pseudoknots, switches)

@@ -19,7 +19,9 @@ from iris_rna.model.constraints import Constraints
 from iris_rna.runtime.crew import ALONE, Crew
 from iris_rna.runtime.progress import Progress, silent
 
-MOST_STEPS, MOST_BACKTRACKS = 12, 4
+MOST_STEPS, MOST_BACKTRACKS = 14, 4
+# The dual can still fall by at most half its squared gradient. In kT:
+SETTLED, SETTLED_PER_BASE = 0.05, 1e-5
 MOST_PAIRS_UNDER_ARMS = 200
 NO_CONSTRAINTS = Constraints()
 
@@ -95,6 +97,8 @@ class Fit:
             steps += 1
             if value < lowest:
                 lowest, self.mu, best[:] = value, np.exp(x / dual.scale), [ensemble]
+                if gradient @ gradient / 2 < min(SETTLED, SETTLED_PER_BASE * pairs.length):
+                    gradient = np.zeros_like(gradient)  # which ends the search
             return value, gradient
 
         minimize(
@@ -103,6 +107,6 @@ class Fit:
             jac=True,
             method="L-BFGS-B",
             bounds=Bounds(dual.x_at(MOST_PAIRS_UNDER_ARMS), dual.x_at(0)),
-            options={"maxfun": MOST_STEPS, "maxls": MOST_BACKTRACKS, "ftol": 1e-7, "gtol": 0.01},
+            options={"maxfun": MOST_STEPS, "maxls": MOST_BACKTRACKS, "ftol": 0},
         )
         return best[0]

@@ -75,12 +75,13 @@ def fit_reads(
     progress("Folding without reads, and finding duplex groups", 0)
     weighed, prior = crew.aside(weigh_reads), prior_weights(sequence, model.prior)
     fit = Fit(prior, _evidence(None, len(sequence), model, False), base_bonus, constraints, crew)
-    ensemble, possible = fold_without_reads(sequence, fit)
-    read_free = ensemble.notable()
+    start = fold_without_reads(sequence, fit)
+    read_free = start.ensemble.notable()
     groups, proximity, evidence = weighed()
     fit = Fit(prior, evidence, base_bonus, constraints, crew)
     fitting = part_of(progress, READ_FREE_SHARE, FITTING_SHARE)
-    ensemble = fit_ensemble(sequence, fit, ensemble, possible, fitting)
+    ensemble = fit_ensemble(sequence, fit, start, fitting)
+    del start
 
     progress("Testing switches", FITTING_SHARE)
     samples = Samples(ensemble, evidence)

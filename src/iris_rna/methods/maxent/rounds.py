@@ -1,5 +1,8 @@
 """The fit in two rounds, each of which tries many pairs and then fits on the likely ones."""
 
+from functools import partial
+from typing import NamedTuple
+
 from iris_rna.folding.distant_stems import strong_distant_pairs
 from iris_rna.folding.pair_set import PairSet, all_pairs
 from iris_rna.folding.partition import LOCAL_SPAN, Partition
@@ -9,13 +12,17 @@ from iris_rna.runtime.progress import Progress, part_of, silent
 
 FAR_SPAN = 2400  # A longer pair is tried against few others, as its block sweeps all of them.
 POSSIBLE = 1e-6  # without reads, for a pair that is under none
-# The least probability of a pair in the first fit, and in the second. Rarer ones hardly move the
-# bonuses, and return for the last pass.
-ROUGH, FINE = 1e-3, 3e-4
+ROUGH = 1e-3  # the least probability of a pair where the aim is only to choose others
 
 
 class UnmetConstraintError(Exception):
     """Its argument has the pairs that cannot form."""
+
+
+class ReadFree(NamedTuple):
+    ensemble: Partition
+    local: PairSet  # the likely pairs were there no distant one: a far pair may displace those
+    possible: PairSet  # all that reads elsewhere could make likely
 
 
 def _split(pairs: PairSet) -> tuple[PairSet, PairSet]:
@@ -23,51 +30,54 @@ def _split(pairs: PairSet) -> tuple[PairSet, PairSet]:
     return pairs.subset(~far), pairs.subset(far)
 
 
-def _widened(sequence: str, fit: Fit, ensemble: Partition, far: PairSet) -> Partition:
+def _widened(
+    sequence: str, fit: Fit, ensemble: Partition, far: PairSet, local: PairSet
+) -> Partition:
     """`far` pairs join the likely ones, and long pairs that form bring their neighbours."""
     kept = likely(ensemble)
     if far.size:
-        ensemble = fit.ensemble(union(likely(ensemble, ROUGH), far))
+        ensemble = fit.ensemble(union(likely(ensemble, ROUGH), local, far))
         kept = union(kept, likely(ensemble))
     beside = pairs_beside(sequence, ensemble)
     return fit.ensemble(union(kept, beside)) if far.size or beside.size else ensemble
 
 
-def fold_without_reads(sequence: str, fit: Fit) -> tuple[Partition, PairSet]:
-    """The ensemble of a `fit` with no evidence, and the pairs that reads elsewhere could raise."""
-    distant = (
-        fit.crew.aside(lambda: strong_distant_pairs(sequence))
-        if len(sequence) > LOCAL_SPAN
-        else None
-    )
+def fold_without_reads(sequence: str, fit: Fit) -> ReadFree:
+    """`fit` has no evidence."""
+    is_long = len(sequence) > LOCAL_SPAN
+    distant = fit.crew.aside(partial(strong_distant_pairs, sequence)) if is_long else None
     ensemble = fit.ensemble(all_pairs(sequence, LOCAL_SPAN))
-    possible = ensemble.pairs.subset(ensemble.probabilities > POSSIBLE)
+    local, possible = (
+        likely(ensemble, ROUGH),
+        ensemble.pairs.subset(ensemble.probabilities > POSSIBLE),
+    )
     if distant:
         near, far = _split(distant())
         ensemble = fit.ensemble(union(likely(ensemble), near))
         possible = union(possible, ensemble.pairs.subset(ensemble.probabilities > POSSIBLE), far)
-        ensemble = _widened(sequence, fit, ensemble, far)
+        ensemble = _widened(sequence, fit, ensemble, far, local)
     forced = fit.constraints.pairs
     if (unmet := ensemble.probabilities[ensemble.pairs.rows_of(forced)] < 0.99).any():
         raise UnmetConstraintError(forced[unmet])
-    return ensemble, possible
+    return ReadFree(ensemble, local, possible)
 
 
 def fit_ensemble(
-    sequence: str, fit: Fit, ensemble: Partition, possible: PairSet, progress: Progress = silent
+    sequence: str, fit: Fit, start: ReadFree, progress: Progress = silent
 ) -> Partition:
-    """From what `fold_without_reads` gives."""
     if not len(fit.bins):
-        return ensemble
+        return start.ensemble
+
+    def tried(*candidates: PairSet) -> Partition:
+        near, far = _split(union(*candidates))
+        return _widened(sequence, fit, fit.ensemble(near), far, start.local)
+
     progress("Choosing pairs", 0)
     read = [pairs_under_reads(sequence, fit.bins, fit.mu, distant=d) for d in (False, True)]
     # Pairs that are likely without reads stay, as the first bonuses may overshoot.
-    kept, (near, far) = likely(ensemble, 0.01), _split(union(likely(ensemble), *read))
-    ensemble = _widened(sequence, fit, fit.ensemble(near), far)
+    kept, ensemble = likely(start.ensemble, 0.01), tried(likely(start.ensemble), start.local, *read)
     first = fit.solve(union(kept, likely(ensemble, ROUGH)), part_of(progress, 0.15, 0.35))
 
     progress("Choosing pairs again", 0.35)
-    near, far = _split(union(possible, near, far, likely(ensemble)))
-    ensemble = _widened(sequence, fit, fit.ensemble(near), far)
-    fit.solve(union(kept, likely(first, FINE), likely(ensemble, FINE)), part_of(progress, 0.65, 1))
-    return fit.ensemble(union(kept, likely(first), likely(ensemble)))
+    ensemble = tried(start.possible, likely(start.ensemble), likely(ensemble), *read)
+    return fit.solve(union(kept, likely(first), likely(ensemble)), part_of(progress, 0.6, 1))
