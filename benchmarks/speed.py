@@ -17,7 +17,9 @@ from iris_rna.formats.simulated import write_simulation
 
 SCRATCH = tempfile.TemporaryDirectory()
 REPEATS = 3
-LINEARPARTITION = "import sys, linearpartition; linearpartition.partition(sys.argv[1], mode='vienna', beamsize=100)"
+LINEARPARTITION = (
+    "import sys, linearpartition as lp; lp.partition(sys.argv[1], mode='vienna', beamsize=100)"
+)
 
 
 def scratch():

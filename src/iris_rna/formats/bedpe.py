@@ -5,7 +5,6 @@ from itertools import product
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 from numpy.typing import NDArray
 from xopen import xopen
 
@@ -28,7 +27,7 @@ MARKS = {
     f"iris{_EXTENTS[extent]}{':group' * group}{_LIGATIONS[ligation]}": (extent, group, ligation)
     for extent, group, ligation in product(Extent, (False, True), Ligation)
 }
-SCORE, STRANDS, MARK_COLUMN = "1", pl.Series(["+", "-"]), pl.Series(list(MARKS))
+SCORE = "1"
 ROWS_AT_ONCE = 50_000
 
 # The read name and the ligation order of each row.
@@ -64,6 +63,8 @@ def _lines(
     origins: Origins | None,
     turned: Mapping[str, int],
 ) -> Iterator[bytes]:
+    import polars as pl  # slow to load, and a run on a BAM has no use for it
+
     mirrors = np.array([turned.get(name, 0) for name in rna_names])
     names, ligations = origins or ([""] * len(table), Ligation.UNKNOWN)
     reads, references = (
@@ -82,10 +83,10 @@ def _lines(
                 arms[minus] = _mirrored(arms[minus], table.extent[rows[minus]], mirrors[own[minus]])
             columns[f"chrom{side}"] = references.gather(own)
             columns[f"start{side}"], columns[f"end{side}"] = map(pl.Series, arms.T)
-            strands[f"strand{side}"] = STRANDS.gather(minus.astype(np.uint8))
+            strands[f"strand{side}"] = pl.Series(["+", "-"]).gather(minus.astype(np.uint8))
         batch = pl.DataFrame(
             {**columns, "name": reads.gather(rows), "score": SCORE, **strands}
-        ).with_columns(mark=MARK_COLUMN.gather(marks[rows]))
+        ).with_columns(mark=pl.Series(list(MARKS)).gather(marks[rows]))
         yield batch.write_csv(include_header=False, separator="\t", quote_style="never").encode()
 
 

@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from iris_rna.folding.distant_stems import strong_distant_pairs
 from iris_rna.folding.pair_set import PairSet, all_pairs
-from iris_rna.folding.partition import LOCAL_SPAN, Partition
+from iris_rna.folding.partition import LOCAL_SPAN, NOTABLE, Partition
 from iris_rna.methods.maxent.candidate_pairs import likely, pairs_beside, pairs_under_reads, union
 from iris_rna.methods.maxent.fit import Fit
 from iris_rna.runtime.progress import Progress, part_of, silent
@@ -80,4 +80,6 @@ def fit_ensemble(
 
     progress("Choosing pairs again", 0.35)
     ensemble = tried(start.possible, likely(start.ensemble), likely(ensemble), *read)
-    return fit.solve(union(kept, likely(first), likely(ensemble)), part_of(progress, 0.6, 1))
+    return fit.solve(
+        union(kept, likely(first, NOTABLE), likely(ensemble, NOTABLE)), part_of(progress, 0.6, 1)
+    )
