@@ -32,7 +32,10 @@ def test_the_table_of_groups_and_their_reads(run_iris, example_inputs, tmp_path,
             assert i < len(arms[0]) <= j
             assert "".join(sorted(bases[i] + bases[j])) in {"AU", "CG", "GU"}
         if row["kind"] == "contact" and (duplex := RNA.duplexfold(*arms)).energy < 0:
-            assert row["hybrid"].count("(") == duplex.structure.count("(")
+            energy = RNA.fold_compound("&".join(arms)).eval_structure(
+                row["hybrid"].replace("&", "")
+            )
+            assert energy == pytest.approx(duplex.energy, abs=0.005)
         for other in filter(None, row["conflicts"].split(",")):
             assert row["group"] in by_number[other]["conflicts"].split(",")
         assert row[f"reads:{bam.name}"] == row["reads"]

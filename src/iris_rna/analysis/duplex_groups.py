@@ -154,7 +154,7 @@ def group_numbers(ensemble: Ensemble, duplexes: Duplexes) -> NDArray[np.intp]:
     """The group of each row of `duplexes`, which may be another library's; 0 for none."""
     if ensemble.group_radius is None:
         return np.zeros(len(duplexes), np.intp)
-    span = ensemble.region or Span(0, len(ensemble.sequence))
+    span = ensemble.span
     inside = duplexes.centred_in(span)
     centres = centres_of(duplexes.within(span).whole_arms(len(span)))
     modes = (np.reshape([g.centre for g in ensemble.groups], (-1, 2)) - span.start - 1).round(2)
@@ -168,7 +168,7 @@ def with_groups(ensemble: Ensemble) -> Ensemble:
     """For a result that was stored without groups, those of its stored reads."""
     if ensemble.group_radius is not None:
         return ensemble
-    span = ensemble.region or Span(0, len(ensemble.sequence))
+    span = ensemble.span
     groups = find_groups(ensemble.duplexes.within(span), len(span), ReadModel())
     if groups is None:
         return ensemble

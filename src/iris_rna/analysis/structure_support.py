@@ -37,7 +37,7 @@ def _share_of_disc(stems: list[Pairs], groups: Groups, support: Support) -> floa
     """
     reads, (i, j) = groups.background.reads, stems[0][0]
     shifts = np.union1d(np.linspace(-i, reads.length - 1 - j, SLIDES).astype(int), 0)
-    behind = sum(sum(support.reads_by_file(*(s + shift for s in stems))) for shift in shifts)
+    behind = support.reads_when_slid(stems, shifts)
     middles = (stems[0][0] + stems[-1][-1]) / 2 + shifts[:, None]
     return behind / (sums_around(reads, reads.counts, middles, reads.radius).sum() + 1)
 

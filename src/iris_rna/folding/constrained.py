@@ -74,10 +74,12 @@ def fold_with_stems(
     return Folds(partners, np.where(energies < REWARD // 2, energies / 100, np.inf))
 
 
-def minimum_energy_pairs(sequence: str, temperature: float = BODY_TEMPERATURE) -> Pairs:
+def minimum_energy_pairs(
+    sequence: str, temperature: float = BODY_TEMPERATURE, crew: Crew = ALONE
+) -> Pairs:
     """The structure that ViennaRNA gives, about ten times sooner on a long RNA."""
     model, pairs = free_energies(sequence, temperature), all_pairs(sequence)
-    fold = Fold(model, pairs, np.zeros(pairs.size, np.int32))
+    fold = Fold(model, pairs, np.zeros(pairs.size, np.int32), crew)
     trace = new_trace(model, pairs, fold.inside, fold.inside.closed[:0], new_segments(model))
     partners = np.full(len(sequence), -1, np.int16)
     trace_structure(trace, np.full(3, -1), partners)

@@ -85,8 +85,8 @@ class Partition(Fold):
 
 
 def boltzmann_probabilities(
-    sequence: str, temperature: float = BODY_TEMPERATURE
+    sequence: str, temperature: float = BODY_TEMPERATURE, crew: Crew = ALONE
 ) -> PairProbabilities:
     return Partition(
-        boltzmann_weights(sequence, temperature), all_pairs(sequence, LOCAL_SPAN)
+        boltzmann_weights(sequence, temperature), all_pairs(sequence, LOCAL_SPAN), crew=crew
     ).notable()

@@ -31,7 +31,10 @@ def write_bam(path: Path, reads: Sequence[tuple[Rna, Duplexes]]) -> None:
         "SQ": [{"SN": rna.name, "LN": len(rna)} for rna, _ in reads],
         "CO": [f"Reads {SIMULATED}"],
     }
-    with replacing(path) as partial, pysam.AlignmentFile(str(partial), "wb", header=header) as bam:
+    with (
+        replacing(path) as partial,
+        pysam.AlignmentFile(str(partial), "wb", header=header, threads=2) as bam,
+    ):
         record = pysam.AlignedSegment(bam.header)
         record.mapping_quality = 255
         for record.reference_id, (rna, duplexes) in enumerate(reads):

@@ -4,13 +4,12 @@ import heapq
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy.spatial import KDTree
 
 from iris_rna.groups.contact_map import ContactMap, cells_near, sums_around
+from iris_rna.model.structure import pair_keys
 from iris_rna.runtime.jit import compiled, subroutine
 
 MOST_SHIFTS = 20
-MOST_OVERLAPPING = 6
 
 
 @subroutine
@@ -58,11 +57,25 @@ def find_modes(reads: ContactMap, fewest: int) -> NDArray[np.float64]:
     return modes[:count]
 
 
+@compiled
+def _first_near(modes: ContactMap, centres: NDArray) -> NDArray[np.intp]:
+    first, found = np.empty(len(centres), np.intp), np.empty(len(modes.keys), np.int64)
+    for read in range(len(centres)):
+        first[read] = -1
+        for row in cells_near(modes, centres[read, 0], centres[read, 1], modes.radius, found):
+            if first[read] < 0 or modes.cell_of[row] < first[read]:
+                first[read] = modes.cell_of[row]
+    return first
+
+
 def assign(centres: NDArray, modes: NDArray, radius: float) -> NDArray[np.intp]:
     """For each read, the first mode within `radius` of it, or -1."""
-    near = KDTree(modes).query(centres, MOST_OVERLAPPING, distance_upper_bound=radius)[1]
-    first = near.min(axis=1)
-    return np.where(first < len(modes), first, -1)
+    cell = 2.0 * radius
+    keys = pair_keys((modes // cell).astype(np.uint32))
+    order = np.argsort(keys)
+    # A map with a row for each mode, whose `cell_of` is that mode's number.
+    listed = ContactMap(0, 0.0, float(radius), cell, keys[order], modes[order], np.empty(0), order)
+    return _first_near(listed, centres)
 
 
 @compiled

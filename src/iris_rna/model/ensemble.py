@@ -185,6 +185,11 @@ class Ensemble:
         return (*local, *self.long_range_switches)
 
     @property
+    def span(self) -> Span:
+        """What was folded."""
+        return self.region or Span(0, len(self.sequence))
+
+    @property
     def temperature(self) -> float:
         return self.parameters.get("temperature", BODY_TEMPERATURE)
 

@@ -4,23 +4,18 @@ import numpy as np
 from numpy.typing import NDArray
 
 from iris_rna.model.ensemble import Ensemble
-from iris_rna.model.rna import Span
 from iris_rna.runtime.errors import IrisError
 
 MOST_EXPORTED_CELLS, MOST_CELLS = 500, 20_000  # along a side
 
 
-def folded_span(ensemble: Ensemble) -> Span:
-    return ensemble.region or Span(0, len(ensemble.sequence))
-
-
 def exported_cell(ensemble: Ensemble) -> int:
-    return -(-len(folded_span(ensemble)) // MOST_EXPORTED_CELLS)
+    return -(-len(ensemble.span) // MOST_EXPORTED_CELLS)
 
 
 def contact_matrix(ensemble: Ensemble, cell: int) -> NDArray[np.float32]:
     """Entry [a, b] has the reads with an arm in each of two cells of the folded stretch."""
-    span, reads = folded_span(ensemble), ensemble.duplexes
+    span, reads = ensemble.span, ensemble.duplexes
     if cell < 1 or (size := -(-len(span) // cell)) > MOST_CELLS:
         raise IrisError(f"A cell needs at least {-(-len(span) // MOST_CELLS)} bases, not {cell}.")
     arms = np.clip(reads.whole_arms(len(ensemble.sequence)) - span.start, 0, len(span))

@@ -17,7 +17,7 @@ from iris_rna.model.ensemble import Ensemble
 from iris_rna.model.helix_list import domains_of, list_helices
 from iris_rna.model.structure import PairProbabilities, pair_keys, within
 from iris_rna.report import palette
-from iris_rna.report.base_values import confidence, contact_matrix, exported_cell, folded_span
+from iris_rna.report.base_values import confidence, contact_matrix, exported_cell
 
 PROBABILITY_CLASSES = (
     (0.1, 0.3, "#e6c84f"),
@@ -59,7 +59,7 @@ def exports(ensemble: Ensemble) -> dict[str, str]:
         files[f"state-{letter}.ct"] = ct_text(name, sequence, letter, state)
         files[f"state-{letter}.varna.txt"] = value_lines(confidence(ensemble, index))
     if ensemble.duplexes.total:
-        cell, first = exported_cell(ensemble), folded_span(ensemble).start
+        cell, first = exported_cell(ensemble), ensemble.span.start
         files["contacts.tsv"] = matrix_text(contact_matrix(ensemble, cell), first, cell)
     files["probabilities.dp"] = dot_plot_text(len(sequence), probabilities)
     tracks = {"probabilities": _by_probability(probabilities), "states": _by_state(ensemble)}

@@ -14,14 +14,13 @@ from iris_rna.model.ensemble import Domain, Ensemble
 from iris_rna.model.helix_list import domains_of, list_helices
 from iris_rna.model.settings import PROBES
 from iris_rna.model.structure import PairProbabilities, Pairs, pair_keys
-from iris_rna.report.base_values import folded_span
 from iris_rna.runtime.errors import IrisError
 
 MOST_CELLS = 400  # along a side of a map; longer stretches put several bases in a cell
 
 
 def _all_domains(ensemble: Ensemble) -> Domain:
-    span = folded_span(ensemble)
+    span = ensemble.span
     states = (replace(s, dot_bracket=s.dot_bracket[span.slice]) for s in ensemble.structures)
     return Domain(span, tuple(states), reads=ensemble.reads.used)
 

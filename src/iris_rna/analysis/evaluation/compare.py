@@ -31,7 +31,9 @@ from iris_rna.model.structure import (
     pairs_from_dot_bracket,
     within,
 )
+from iris_rna.runtime.crew import Crew
 from iris_rna.runtime.errors import IrisError
+from iris_rna.runtime.machine import usable_cores
 
 KL_FLOOR = 0.001  # the KL grows without bound with the number of tiny probabilities
 TITLES = {
@@ -61,7 +63,7 @@ class Evaluation:
 
 
 def read_free_predictions(ensemble: Ensemble, span: Span) -> dict[str, PairProbabilities]:
-    pieces = [span]
+    pieces, crew = [span], Crew(usable_cores())
     if len(span) > LONGEST_OPTIMUM:
         tiles = [
             Span(at, min(at + LOCAL_SPAN, span.end))
@@ -69,11 +71,12 @@ def read_free_predictions(ensemble: Ensemble, span: Span) -> dict[str, PairProba
         ]
         pieces = [domain.span for domain in ensemble.domains] or tiles
     mfe = [
-        minimum_energy_pairs(ensemble.sequence[piece.slice], ensemble.temperature) + piece.start
+        minimum_energy_pairs(ensemble.sequence[piece.slice], ensemble.temperature, crew)
+        + piece.start
         for piece in pieces
     ]
     boltzmann = boltzmann_probabilities(
-        ensemble.sequence[span.slice], ensemble.temperature
+        ensemble.sequence[span.slice], ensemble.temperature, crew
     ).shifted(span.start)
     return {
         "MFE": PairProbabilities.certain(*mfe),
@@ -162,7 +165,7 @@ def evaluate(
         raise IrisError("Give --reactivity, --alignment, --mutual-information or --structure.")
     result = ensemble if isinstance(ensemble, Ensemble) else Ensemble.load(ensemble)
     rna = Rna(result.rna, result.sequence, result.locus)
-    span = result.region or Span(0, len(rna))
+    span = result.span
     notes: list[str] = []
     information = _information(rna, alignment, mutual_information, notes)
     fits = betas if isinstance(betas, BetaFits) else _refitted(betas, reactivity, notes)

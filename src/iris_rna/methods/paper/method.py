@@ -21,12 +21,12 @@ MOST_CONSTRAINTS_PER_DOMAIN = 5_000
 DEFAULT_K = 2
 
 
-def _domains(sequence: str, duplexes: Duplexes, temperature: float) -> list[Span]:
+def _domains(sequence: str, duplexes: Duplexes, temperature: float, crew: Crew) -> list[Span]:
     """The paper has none. Ours rest on Turner's energies and the raw reads alone."""
     length = len(sequence)
     if length <= LONGEST_UNDIVIDED:
         return [Span(0, length)]
-    pairs = boltzmann_probabilities(sequence, temperature)
+    pairs = boltzmann_probabilities(sequence, temperature, crew)
     return find_domains(length, pairs, duplexes.centres, duplexes.counts, longest=LONGEST_UNDIVIDED)
 
 
@@ -59,7 +59,7 @@ class PaperSolver:
         crew: Crew = ALONE,
     ) -> None:
         self.sequence, self.temperature = sequence, settings.temperature
-        self.spans = _domains(sequence, duplexes, self.temperature)
+        self.spans = _domains(sequence, duplexes, self.temperature, crew)
         self.candidates: list[Candidates | None] = []
         self.parameters: list[PaperParameters] = []
         divided = len(self.spans) > 1
