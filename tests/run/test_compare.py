@@ -10,7 +10,7 @@ from distributed import Client, LocalCluster
 import iris_rna as iris
 from iris_rna.formats.bedpe import write_bedpe
 from iris_rna.report import write_reports
-from iris_rna.run.example import CONFORMATIONS, U2
+from iris_rna.run.example import CONFORMATIONS, U2, write_comparison_inputs
 
 COPY = iris.Rna("=copy", U2.sequence)
 SHARES = {"before": (0.8, 0.2), "<after>": (0.3, 0.7), "same": (0.8, 0.2)}
@@ -217,3 +217,14 @@ def test_results_of_files_that_were_sorted_into_other_samples_do_not_add_up(expe
         iris.predict_all(fasta, reads, tmp_path, rnas=[rna.name], report=False, k=1, threads=1)
     assert len(rows_of(tmp_path / "summary.tsv")) == 1
     assert (tmp_path / "earlier-1.zip").exists()
+
+
+def test_a_region_is_refused_before_reading_or_says_what_it_holds(run_iris, tmp_path):
+    fasta, sheet = write_comparison_inputs(tmp_path)
+    command = "compare", "-i", fasta, "--samples", sheet, "-o", tmp_path / "out", "--no-report"
+    status, _, error = run_iris(*command, "--region", "1-999")
+    assert (status, "--region ends at 999" in error) == (1, True)
+    assert not (tmp_path / "out").exists()
+    printed = run_iris(*command, "--region", "1-120")[1]
+    used = iris.Ensemble.load(tmp_path / "out" / U2.name / "ensemble.json").reads.used
+    assert f"The --region holds {used:,} usable reads" in printed

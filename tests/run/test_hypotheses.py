@@ -43,7 +43,7 @@ def test_constraints_and_temperature_agree_with_viennarna(random_rna, seed, temp
         Evidence.of(None, 90, ReadModel(), 1),
     )
     fit = Fit(weights, nothing, np.zeros(90), Constraints.of(sequence, [text]))
-    ours = np.triu(fit.read_free(all_pairs(sequence)).notable().matrix(90))
+    ours = np.triu(fit.ensemble(all_pairs(sequence)).notable().matrix(90))
     assert ours == pytest.approx(np.array(oracle.bpp())[1:, 1:], abs=5e-4)
 
 

@@ -8,9 +8,9 @@ from time import monotonic
 from iris_rna.runtime.progress import Progress
 
 SECONDS_BETWEEN_LOG_LINES = 10
-COMPILING_ONCE = "Compiling for this machine. It takes a minute or two, on first use only."
+COMPILING_ONCE = "Compiling for this machine. Each part is compiled once, in under a minute."
 COMPILING_EACH_TIME = (
-    "Compiling for this machine. It takes a minute or two on every run, as no cache folder is "
+    "Compiling for this machine. It takes up to a minute on every run, as no cache folder is "
     "writable; NUMBA_CACHE_DIR names one."
 )
 

@@ -70,12 +70,13 @@ def _states(sequence: str, states: Sequence[State]) -> Iterator[str]:
 
 
 def _domains(ensemble: Ensemble) -> Iterator[str]:
+    from iris_rna.model.helix_list import list_helices  # It imports `Ensemble`, which imports us.
+
     varying = [domain for domain in ensemble.domains if len(domain.structures) > 1]
-    distant = set(ensemble.long_range_helices)
-    repeats = sum(max(len(distant & {*each.stems}) - 1, 0) for each in ensemble.bulged_helices)
+    distant = sum(helix.is_between_domains for helix in list_helices(ensemble))
     yield (
         f"{len(ensemble.domains)} domains, {len(varying)} with several states; "
-        f"{len(distant) - repeats} helices between domains"
+        f"{counted(distant, 'helix')} between domains"
     )
     for domain in varying:
         yield f"Domain {domain.span}: " + ", ".join(map(_proportion, domain.structures))

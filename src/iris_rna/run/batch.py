@@ -1,6 +1,6 @@
 """`predict_all`: every RNA of an experiment, into a folder."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from concurrent.futures import BrokenExecutor, Executor, Future
 from contextlib import ExitStack, closing, nullcontext
 from dataclasses import dataclass, replace
@@ -53,6 +53,13 @@ def _reason(error: BaseException) -> str:
     return f"{type(error).__name__}: {error}"
 
 
+def _why_none_is_folded(rows: Iterable[SummaryRow], least: int) -> str:
+    if least == 1:
+        return "No usable read lies within the chosen RNAs."
+    deepest = max(rows, key=lambda row: row.reads)
+    return f"No RNA has {least:,} usable reads; the deepest, {deepest.rna}, has {deepest.reads:,}."
+
+
 class _Batch:
     def __init__(
         self,
@@ -82,19 +89,19 @@ class _Batch:
             elif selection.singled_out and not library.fates_of(name).joined:
                 self._fail(name, IrisError(explain_no_reads(library.fates_of(name))))
             else:
-                self.rows[name] = replace(row, note=f"fewer than {least:,} usable reads")
+                note = f"fewer than {least:,} usable reads" if least > 1 else "no usable read"
+                self.rows[name] = replace(row, note=note)
         self.notes += inputs.evidence_notes(several=len(self.jobs) > 1)
         if all(row.status == SKIPPED for row in self.rows.values()) and not self.fingerprints:
-            deepest = max(self.rows.values(), key=lambda row: row.reads)
-            cause = (
-                f"No RNA has {least:,} usable reads; the deepest, {deepest.rna}, has "
-                f"{deepest.reads:,}."
-            )
+            cause = _why_none_is_folded(self.rows.values(), least)
             advice = explain_few_reads(library.fates, library.diagnoses)
             if not overviews.interactions.reads:
                 raise IrisError(f"{cause} {advice}")
-            note = f"{cause} None is folded."
-            self.notes.append(note if library.diagnoses else f"{note} {advice}")
+            if least == 1:
+                advice = "To fold one without reads, leave out -r."
+            elif library.diagnoses:  # which are notes already
+                advice = "To fold on the reads there are, lower --min-reads or give --rna."
+            self.notes.append(f"{cause} None is folded. {advice}")
 
     def _plan(self, name: str, inputs: Inputs, selection: Selection) -> None:
         try:
@@ -159,11 +166,16 @@ class _Batch:
     def finish(self) -> Run:
         rows, comparison = tuple(self.rows.values()), None
         found, folder = self.overviews.interactions, self.output.path
-        has_result = any(row.status == OK for row in rows) or (found.reads and not self.jobs)
+        done = [row for row in rows if row.status == OK]
+        has_result = done or (found.reads and not self.jobs)
+        if any(self.jobs[row.rna].settings.region for row in done):
+            inside = counted(sum(row.reads for row in done), "usable read")
+            self.notes.append(f"The --region holds {inside}, and the result rests on those alone.")
         if has_result or not self.output.results():
             self._retire_earlier_results()
             listed = self._rows_of_folder()
-            comparison = self.overviews.comparison(folder, listed)
+            if has_result or any(row.status == OK for row in listed):
+                comparison = self.overviews.comparison(folder, listed)
             files = self.overviews.files(folder, listed, comparison, self.options.report)
             self.output.write(files, self.notes, self.run, listed)
         return Run(

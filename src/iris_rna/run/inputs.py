@@ -74,6 +74,9 @@ class Inputs:
         reference = Reference(
             request.reference, request.annotation, request.rnas, request.rename, progress
         )
+        if request.settings.region and reference.sequences and len(reference.numbers) == 1:
+            ((name, number),) = reference.numbers.items()
+            folded_span(name, int(reference.transcripts.lengths[number]), request.settings)
         self._reactivities = Reactivities(file, reference) if file else None
         self._constraints = None
         if request.constraints is not None and not request.typed_constraints:

@@ -47,6 +47,22 @@ def test_the_helix_between_the_ends_is_listed(ensemble):
     assert helix.reads > 100
 
 
+def test_the_printed_count_of_helices_between_domains_is_the_tables(random_rna):
+    found = iris.predict(random_rna(1500, 3))
+    listed = found.frame("helices")["kind"].to_list().count("long-range")
+    assert listed > len(found.long_range_helices)
+    assert f"; {listed} helices between domains" in str(found)
+
+
+def test_reads_raise_a_far_helix_that_must_displace_long_ones(random_rna):
+    middle = random_rna(3400, 1).sequence
+    sequence = middle[:700] + ENDS[0] + middle[700:] + ENDS[1] + MARGIN
+    structure = "." * 700 + "(" * 13 + "." * 2700 + ")" * 13 + "." * len(MARGIN)
+    reads = iris.simulate([structure], experiment=iris.Experiment(reads=500))
+    found = iris.predict(sequence, reads).pair_probabilities
+    assert found.at(pairs_from_dot_bracket(structure)).max() > 0.5
+
+
 def test_domains_tile_the_rna_and_structures_span_it(ensemble):
     borders = [edge for domain in ensemble.domains for edge in domain.span]
     assert [0, *borders[1::2]] == [*borders[::2], len(ensemble.sequence)]
