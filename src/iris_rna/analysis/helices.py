@@ -11,14 +11,17 @@ from iris_rna.model.ensemble import BulgedHelix, Helix, Switch
 from iris_rna.model.helix_list import LISTED_ABOVE, Standings
 from iris_rna.model.rna import Span
 from iris_rna.model.solution import DomainSolution, Finding, Solution
-from iris_rna.model.structure import Pairs, chain_stems, crosses, pair_keys, split_into_stems
+from iris_rna.model.structure import (
+    Pairs,
+    chain_stems,
+    crosses,
+    pair_keys,
+    stems_of,
+    strands_of,
+)
 
 SHORTEST_LISTED = 3  # unless a state has it
 FEWEST_READS_PER_SIDE = 5
-
-
-def stems_of(pairs: Pairs) -> list[Pairs]:
-    return [pairs[rows] for rows in split_into_stems(pairs)]
 
 
 def chains_of(stems: Sequence[Helix], standings: Standings) -> list[list[Helix]]:
@@ -42,8 +45,8 @@ class HelixFinder:
         )
 
     def describe(self, stem: Pairs) -> Helix:
-        (i, j), size = stem[0], len(stem)
-        return Helix(Span(i, i + size), Span(j - size + 1, j + 1), *self._measures(stem))
+        left, right = strands_of(stem)
+        return Helix(left, right, *self._measures(stem))
 
     def join(self, stems: Sequence[Helix]) -> BulgedHelix:
         outer, inner = stems[0], stems[-1]
@@ -60,9 +63,9 @@ class HelixFinder:
         others = [solution.probabilities.at_least(LISTED_ABOVE).pairs]
         if solution.read_free is not None:
             others.append(solution.read_free.at_least(0.5).pairs)
-        stems = [s for pairs in of_states for s in stems_of(pairs)]
-        stems = sorted((stem for stem in stems if len(stem) > 1), key=len, reverse=True)
-        stems += [s for pairs in others for s in stems_of(pairs) if len(s) >= SHORTEST_LISTED]
+        stems = [s for pairs in of_states for s in stems_of(pairs, 2)]
+        stems.sort(key=len, reverse=True)
+        stems += [s for pairs in others for s in stems_of(pairs, SHORTEST_LISTED)]
         helices: list[Helix] = []
         listed: set[int] = set()
         for stem in stems:

@@ -18,7 +18,7 @@ from iris_rna.model.interactions import Arm, Interaction, Interactions, RnaPair
 from iris_rna.model.joined_reads import JoinedReads
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Rna, Span
-from iris_rna.model.structure import Pairs, pair_keys, pairs_from_keys
+from iris_rna.model.structure import Pairs, pair_keys, pairs_from_keys, strands_of
 from iris_rna.runtime.progress import Progress
 
 MOST_RIVALS = 20  # that are sought for an arm: thousands of RNAs may share one site
@@ -27,16 +27,12 @@ MAP_CELLS, SMALLEST_CELL = 60, 10
 STORED_SETTINGS = ("radius", "false_discovery_rate", "hybrid_sds", "opening_cost", "least_binding")
 
 
-def _strands(stem: Pairs) -> tuple[Span, Span]:
-    return Span(stem[0, 0], stem[-1, 0] + 1), Span(stem[-1, 1], stem[0, 1] + 1)
-
-
 def _arm(rna: Rna, span: Span, opened: list[Pairs]) -> Arm:
     place = rna.name, span, "+"
     if locus := rna.locus:
         ends = locus.positions()[[span.start, span.end - 1]]
         place = locus.contig, Span(ends.min(), ends.max() + 1), locus.strand
-    return Arm(rna.name, span, rna.sequence[span.slice], place, tuple(map(_strands, opened)))
+    return Arm(rna.name, span, rna.sequence[span.slice], place, tuple(map(strands_of, opened)))
 
 
 def _described(

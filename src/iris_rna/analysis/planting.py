@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from iris_rna.model.duplexes import Duplexes
 from iris_rna.model.rna import Rna
-from iris_rna.model.structure import Pairs, split_into_stems
+from iris_rna.model.structure import Pairs, stems_of
 from iris_rna.runtime.errors import IrisError
 
 SPACER = "A" * 12
@@ -38,7 +38,7 @@ def _on(helix: Pairs, arms: NDArray) -> NDArray[np.bool_]:
 
 def plantable_helices(known: Pairs, duplexes: Duplexes) -> list[Pairs]:
     """The helices of a structure with enough reads, which are mostly their own; best read first."""
-    stems = [known[rows] for rows in split_into_stems(known) if len(rows) >= SHORTEST_HELIX]
+    stems = stems_of(known, SHORTEST_HELIX)
     reads = [_on(stem, duplexes.arms) * duplexes.counts for stem in stems]
     taken, chosen = np.zeros(len(duplexes), bool), []
     for stem, own in sorted(zip(stems, reads, strict=True), key=lambda each: -each[1].sum()):

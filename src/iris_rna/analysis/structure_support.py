@@ -14,7 +14,7 @@ from iris_rna.groups.contact_map import sums_around
 from iris_rna.groups.significance import Expectation, q_values
 from iris_rna.model.constraints import CAN_PAIR, SMALLEST_LOOP
 from iris_rna.model.ensemble import Group
-from iris_rna.model.rna import Rna, Span
+from iris_rna.model.rna import Rna
 from iris_rna.model.structure import (
     PairProbabilities,
     Pairs,
@@ -23,6 +23,8 @@ from iris_rna.model.structure import (
     contested_bases,
     dot_bracket_from_pairs,
     split_into_stems,
+    stems_of,
+    strands_of,
 )
 from iris_rna.model.verdict import HelixSupport, MissedGroup, Verdict
 
@@ -43,7 +45,7 @@ def _share_of_disc(stems: list[Pairs], groups: Groups, support: Support) -> floa
 
 
 def _helices(pairs: Pairs, groups: Groups, support: Support) -> Iterator[HelixSupport]:
-    stems = [pairs[rows] for rows in split_into_stems(pairs)]
+    stems = stems_of(pairs)
     if not (chains := [[stems[at] for at in chain] for chain in chain_stems(stems)]):
         return
     helices = [np.concatenate(chain) for chain in chains]
@@ -54,9 +56,8 @@ def _helices(pairs: Pairs, groups: Groups, support: Support) -> Iterator[HelixSu
     expected = Expectation(np.maximum(in_disc.mean * shares, 1e-3), in_disc.dispersion)
     q = q_values(expected.p_values(reads), np.full(len(reads), len(reads)))
     for helix, count, mean, own_q in zip(helices, reads, expected.mean, q, strict=True):
-        strands = Span(helix[0, 0], helix[-1, 0] + 1), Span(helix[-1, 1], helix[0, 1] + 1)
         short = (float(f"{value:.3g}") for value in (mean, count / max(mean, 1), own_q))
-        yield HelixSupport(*strands, len(helix), int(count), *short)
+        yield HelixSupport(*strands_of(helix), len(helix), int(count), *short)
 
 
 def _hybrid(group: Group) -> Pairs:

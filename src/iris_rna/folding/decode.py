@@ -3,7 +3,13 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from iris_rna.model.structure import PairProbabilities, Pairs, crosses, split_into_stems
+from iris_rna.model.structure import (
+    PairProbabilities,
+    Pairs,
+    crosses,
+    split_into_stems,
+    stems_of,
+)
 from iris_rna.runtime.jit import compiled
 
 LEAST_PROBABILITY = 0.15
@@ -49,7 +55,7 @@ def smaller_side_as_knots(nested: Pairs, knots: list[Pairs]) -> tuple[Pairs, tup
         crossed = crosses(nested, *knot[0])
         if crossed.sum() < len(knot):
             nested, others = np.concatenate([nested[~crossed], knot]), nested[crossed]
-            kept += [others[rows] for rows in split_into_stems(others) if len(rows) > 2]
+            kept += stems_of(others, 3)
         else:
             kept.append(knot)
     return nested, tuple(kept)

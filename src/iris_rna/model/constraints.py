@@ -12,7 +12,8 @@ from iris_rna.model.structure import (
     as_pairs,
     crosses,
     pairs_from_dot_bracket,
-    split_into_stems,
+    stems_of,
+    strands_of,
     within,
 )
 from iris_rna.runtime.errors import IrisError
@@ -96,8 +97,7 @@ class Constraints:
         return loops
 
     def __str__(self) -> str:
-        stems = (self.pairs[rows] for rows in split_into_stems(self.pairs))
-        paired = [f"{Span(s[0, 0], s[-1, 0] + 1)}/{Span(s[-1, 1], s[0, 1] + 1)}" for s in stems]
+        paired = ["{}/{}".format(*strands_of(stem)) for stem in stems_of(self.pairs)]
         runs = np.split(self.unpaired, np.flatnonzero(np.diff(self.unpaired) > 1) + 1)
         unpaired = [str(Span(run[0], run[-1] + 1)) for run in runs if len(run)]
         parts = (("paired", paired), ("unpaired", unpaired))

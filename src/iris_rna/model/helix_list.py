@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from iris_rna.model.ensemble import BulgedHelix, Domain, Ensemble, Helix, State
 from iris_rna.model.rna import Span
-from iris_rna.model.structure import pair_keys, split_into_stems
+from iris_rna.model.structure import pair_keys, stems_of, strands_of
 
 LISTED_ABOVE = 0.1  # a less likely helix that no state holds is ruled out
 
@@ -52,11 +52,9 @@ def _stems_of_states(ensemble: Ensemble) -> list[Helix]:
     """For a result that lists no helices. Their reads are unknown."""
     helices = set()
     for pairs in (state.pairs for state in ensemble.structures):
-        for stem in (pairs[rows] for rows in split_into_stems(pairs) if len(rows) > 1):
-            (i, j), size = stem[0], len(stem)
+        for stem in stems_of(pairs, 2):
             probability = round(float(ensemble.pair_probabilities.at(stem).mean()), 4)
-            strands = Span(i, i + size), Span(j - size + 1, j + 1)
-            helices.add(Helix(*strands, probability, None, 0, ()))
+            helices.add(Helix(*strands_of(stem), probability, None, 0, ()))
     return sorted(helices, key=lambda helix: (*helix.left, *helix.right))
 
 

@@ -112,6 +112,15 @@ def split_into_stems(pairs: Pairs) -> list[NDArray[np.intp]]:
     return sorted(np.split(order, np.flatnonzero(~stacked) + 1), key=lambda rows: pairs[rows[0], 0])
 
 
+def stems_of(pairs: Pairs, shortest: int = 1) -> list[Pairs]:
+    return [pairs[rows] for rows in split_into_stems(pairs) if len(rows) >= shortest]
+
+
+def strands_of(helix: Pairs) -> tuple[Span, Span]:
+    """Its pairs come outermost first."""
+    return Span(helix[0, 0], helix[-1, 0] + 1), Span(helix[-1, 1], helix[0, 1] + 1)
+
+
 class PairProbabilities:
     """A sparse matrix of pair probabilities, sorted by pair. Repeated pairs are summed."""
 

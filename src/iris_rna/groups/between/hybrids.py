@@ -11,7 +11,12 @@ from iris_rna.folding.prior import prior_weights
 from iris_rna.groups.hybrids import FIRST_SHUFFLES, middle_of, shuffled_energies
 from iris_rna.model.read_model import ReadModel
 from iris_rna.model.rna import Span
-from iris_rna.model.structure import PairProbabilities, Pairs, as_pairs, split_into_stems
+from iris_rna.model.structure import (
+    PairProbabilities,
+    Pairs,
+    as_pairs,
+    stems_of,
+)
 
 FLANK = 60  # nt to either side of an arm that fold with it
 LINKER = "NNNN"
@@ -43,8 +48,7 @@ def _own_fold(window: str, model: ReadModel) -> PairProbabilities:
 
 
 def _opened(own: PairProbabilities, bases: Pairs) -> list[Pairs]:
-    likely = own.at_least(0.5).pairs
-    stems = (likely[rows] for rows in split_into_stems(likely) if len(rows) >= SHORTEST_HELIX)
+    stems = stems_of(own.at_least(0.5).pairs, SHORTEST_HELIX)
     return [stem for stem in stems if np.isin(stem, bases).sum() > 1]
 
 

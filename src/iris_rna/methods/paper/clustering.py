@@ -1,7 +1,7 @@
 """Average linkage of folds, with ties broken as SciPy breaks them.
 
 The published ensembles depend on that order, down to the rounding of each mean. On a square table
-it takes a third of the time that SciPy needs on its condensed one.
+it takes half the time that SciPy needs on its condensed one.
 """
 
 import numpy as np
