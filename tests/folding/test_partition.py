@@ -133,3 +133,11 @@ def test_threads_change_no_bit(random_rna, threads):
         several.log_z,
         several.probabilities.tobytes(),
     )
+
+
+@pytest.mark.parametrize(("side5", "side3"), [(31, 0), (1, 45), (40, 70)])
+def test_a_loop_too_large_for_any_fold_has_its_energy_in_a_very_long_rna(side5, side3):
+    unit = "AGGC" + "A" * side5 + "GCGCAAAAGCGC" + "C" * side3 + "GCCA"
+    structure = ".(((" + "." * side5 + "((((....))))" + "." * side3 + ")))."
+    long = free_energy(unit + "A" * 33_000, structure + "." * 33_000)
+    assert long == pytest.approx(free_energy(unit, structure), abs=0.05)

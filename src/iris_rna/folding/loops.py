@@ -63,7 +63,10 @@ def exterior_branch(model: Energies, i: int, j: int) -> Any:
 
 @in_place
 def log_weight(model: Energies, partner: NDArray, start: int) -> float:
-    """-E / kT of a structure in which base `start + x` opens a pair with `start + partner[x]`."""
+    """-E / kT of a structure in which base `start + x` opens a pair with `start + partner[x]`.
+
+    Interior loops over MAX_LOOP, which no fold makes, are left out.
+    """
     result, weight, exterior_from = 0.0, 1.0, 0
     for x in range(len(partner)):
         if partner[x] < 0:
@@ -81,8 +84,10 @@ def log_weight(model: Energies, partner: NDArray, start: int) -> float:
             y += 1
         if branches > 1:
             weight *= as_multi
-        else:
-            weight *= interior(model, i, j, p, q) if branches else hairpin(model, i, j)
+        elif not branches:
+            weight *= hairpin(model, i, j)
+        elif p - i + j - q - 2 <= MAX_LOOP:
+            weight *= interior(model, i, j, p, q)
         if not 1e-100 < weight < 1e100:
             result, weight = result + np.log(weight), 1.0
     return result + np.log(weight)
