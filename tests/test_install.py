@@ -83,7 +83,7 @@ def homeless(tmp_path):
 
 
 def test_a_user_with_no_home_gets_a_report_and_compiles_once(homeless, tmp_path):
-    assert "first use only" in homeless("-m", "iris_rna", "example", "-o", tmp_path / "first")
+    assert "compiled once" in homeless("-m", "iris_rna", "example", "-o", tmp_path / "first")
     assert "Compiling" not in homeless("-m", "iris_rna", "example", "-o", tmp_path / "second")
     assert "<svg" in (tmp_path / "second" / "U2_simulated" / "report.html").read_text()
 

@@ -62,10 +62,10 @@ def exterior_branch(model: Energies, i: int, j: int) -> Any:
 
 
 @in_place
-def log_weight(model: Energies, partner: NDArray, start: int) -> float:
+def log_weight(model: Energies, partner: NDArray, start: int, oversize: float = 0.0) -> float:
     """-E / kT of a structure in which base `start + x` opens a pair with `start + partner[x]`.
 
-    Interior loops over MAX_LOOP, which no fold makes, are left out.
+    An interior loop over MAX_LOOP, which no fold makes, weighs `oversize`.
     """
     result, weight, exterior_from = 0.0, 1.0, 0
     for x in range(len(partner)):
@@ -86,7 +86,9 @@ def log_weight(model: Energies, partner: NDArray, start: int) -> float:
             weight *= as_multi
         elif not branches:
             weight *= hairpin(model, i, j)
-        elif p - i + j - q - 2 <= MAX_LOOP:
+        elif p - i + j - q - 2 > MAX_LOOP:
+            weight *= oversize
+        else:
             weight *= interior(model, i, j, p, q)
         if not 1e-100 < weight < 1e100:
             result, weight = result + np.log(weight), 1.0

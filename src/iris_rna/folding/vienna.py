@@ -44,7 +44,7 @@ def free_energy(sequence: str, dot_bracket: str, temperature: float = BODY_TEMPE
         pairs = pairs_from_dot_bracket(dot_bracket, nested_only=True)
         partners = np.full(len(sequence), -1)
         partners[pairs[:, 0]] = pairs[:, 1]
-        weight = log_weight(boltzmann_weights(sequence, temperature), partners, 0)
+        weight = log_weight(boltzmann_weights(sequence, temperature), partners, 0, 1.0)
         oversize = _of_oversize_loops(sequence, pairs, temperature)
         return round(oversize - thermal_energy(temperature) * weight, 2)
     compound = RNA.fold_compound(sequence, RNA.md(temperature=temperature), RNA.OPTION_EVAL_ONLY)
